@@ -1,0 +1,4 @@
+library(testthat)
+library(regsets)
+
+test_check("regsets")
