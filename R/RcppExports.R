@@ -2,6 +2,6 @@
 # Generator token: 10BE3573-1514-4C36-9D1C-5A225CD40393
 
 cpp_run_waiting_tasks <- function(count, milliseconds, failing, threads, progress) {
-    .Call('_regsets_cpp_run_waiting_tasks', PACKAGE = 'regsets', count, milliseconds, failing, threads, progress)
+    .Call(`_regsets_cpp_run_waiting_tasks`, count, milliseconds, failing, threads, progress)
 }
 
