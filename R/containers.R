@@ -62,14 +62,24 @@ is_sparse <- function(x) {
   isS4(x) && requireNamespace("Matrix", quietly = TRUE) && inherits(x, "sparseMatrix")
 }
 
-as_numeric_matrix <- function(x, arg, call) {
+from_formal_matrix <- function(x) {
   if (is_sparse(x) || (inherits(x, "DelayedArray") && DelayedArray::is_sparse(x))) {
-    return(methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix"))
+    methods::as(methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix"), "dMatrix")
+  } else if (inherits(x, "DataFrame")) {
+    as_sheet(x)
+  } else {
+    as.matrix(x)
+  }
+}
+
+as_numeric_matrix <- function(x, arg, call) {
+  if (isS4(x) && length(dim(x)) == 2) x <- from_formal_matrix(x)
+  if (is_sparse(x)) {
+    return(x)
   }
   if (is.data.frame(x)) {
     return(frame_to_matrix(x, arg, call))
   }
-  if (isS4(x) && length(dim(x)) == 2) x <- as.matrix(x)
   if (!is.matrix(x) || !is.numeric(x)) {
     abort_argument(x, "a numeric matrix, data frame, Bioconductor container or path", arg, call)
   }
@@ -115,6 +125,12 @@ stored_values <- function(x) {
   if (is_sparse(x)) x@x else x
 }
 
+cell_names <- function(x, index) {
+  at <- arrayInd(index, dim(x))
+  if (is_sparse(x)) at <- c(x@i[index] + 1, findInterval(index - 1, x@p))
+  c(rownames(x)[at[1]], colnames(x)[at[2]])
+}
+
 check_finite <- function(x, arg, call) {
   values <- stored_values(x)
   if (length(values) == 0 || (is.finite(min(values)) && is.finite(max(values)))) {
@@ -122,11 +138,10 @@ check_finite <- function(x, arg, call) {
   }
   bad <- which(!is.finite(values))
   first <- bad[1]
-  at <- arrayInd(first, dim(x))
-  if (is_sparse(x)) at <- c(x@i[first] + 1, findInterval(first - 1, x@p))
   cli::cli_abort(c(
     "{.arg {arg}} has {length(bad)} missing or infinite value{?s}.",
-    x = "Gene {.val {rownames(x)[at[1]]}} is {values[first]} in {.val {colnames(x)[at[2]]}}.",
+    x = "Gene {.val {cell_names(x, first)[1]}} is {values[first]} in sample
+         {.val {cell_names(x, first)[2]}}.",
     i = if (identical(values[first], -Inf)) "Was the logarithm of zero taken?",
     i = "Fill them in, or leave out those genes or samples."
   ), call = call)

@@ -92,9 +92,8 @@ find_outliers <- function(tc, depth) {
     )
   ), nrow = length(share) + length(likeness))
   if (nrow(outliers) > 0) {
-    found <- paste(encodeString(outliers$sample, quote = "\""), outliers$reason)
     cli::cli_inform(c(
-      "!" = "Outlying {cli::qty(found)}librar{?y/ies}: {some(found)}.",
+      "!" = "Outlying: {some(paste(quoted(outliers$sample), outliers$reason))}.",
       i = "To leave a sample out, name it in {.arg exclude}."
     ))
   }
@@ -109,7 +108,7 @@ unlike_samples <- function(tc, most_genes = 1000, most_samples = 2000) {
   }
   genes <- sort_ids(tc$genes)
   values <- expression_of(tc, genes[seq(1, length(genes), ceiling(length(genes) / most_genes))])
-  if (tc$normalization$method != "log_cpm") values <- apply(values, 2, data.table::frank)
+  if (tc$normalization$method != "log_cpm") values <- column_ranks(values)
   values <- values - rep(colMeans(values), each = nrow(values))
   norms <- pmax(sqrt(colSums(values^2)), .Machine$double.eps)
   likeness <- crossprod(values) / outer(norms, norms)
@@ -117,4 +116,14 @@ unlike_samples <- function(tc, most_genes = 1000, most_samples = 2000) {
   closest <- apply(likeness, 2, max)
   distance <- 1 - closest
   closest[distance > max(0.15, 4 * stats::median(distance))]
+}
+
+# One sort for all columns is several times as quick as rank() on each. Ties share the lowest rank,
+# and each column's ranks start where the last one's ended, which a correlation does not mind.
+column_ranks <- function(x) {
+  sorted <- order(col(x), x, method = "radix")
+  position <- seq_along(x)
+  is_tie <- same_as_previous(x[sorted]) & row(x) > 1
+  x[sorted] <- cummax(position * !is_tie)
+  x
 }

@@ -26,12 +26,11 @@ fit_normalization <- function(libraries, method, lengths, min_cpm, is_training, 
 choose_normalization <- function(method, libraries, call) {
   if (method == "auto") {
     method <- if (libraries$scale == "other") "none" else "log_cpm"
-    looks <- switch(libraries$scale,
-      counts = "look like counts",
-      linear = "are on a linear scale",
-      other = "look normalised already"
-    )
-    cli::cli_inform(c(i = "The values {looks}: using {.code normalize = \"{method}\"}."))
+    cli::cli_inform(c(i = switch(libraries$scale,
+      counts = "The values look like counts: using `normalize = \"log_cpm\"`.",
+      linear = "The values are on a linear scale: using `normalize = \"log_cpm\"`.",
+      other = "The values look normalised already: using `normalize = \"none\"`."
+    )))
   }
   if (method == "log_cpm") check_not_negative(libraries$values, "x", call)
   method

@@ -23,15 +23,18 @@ resolve_genes <- function(ids, tc, arg = "regulators", call = caller_env()) {
   intersect(ids, genes)
 }
 
+is_list_path <- function(ids, genes) {
+  length(ids) == 1 && !ids %in% genes &&
+    (utils::file_test("-f", ids) || grepl("[.](txt|tsv|csv|xlsx?|gz)$", ids))
+}
+
 as_gene_list <- function(ids, genes, arg, call) {
   if (is.data.frame(ids) && ncol(ids) == 1) ids <- ids[[1]]
   if (!(is.character(ids) || is.factor(ids)) || length(ids) == 0) {
     abort_argument(ids, "gene ids as text, or the path of a list", arg, call)
   }
   ids <- as_text(ids)
-  is_path <- length(ids) == 1 && !ids %in% genes &&
-    (utils::file_test("-f", ids) || grepl("[.](txt|tsv|csv|xlsx?|gz)$", ids))
-  if (is_path) ids <- read_gene_list(ids, genes, call)
+  if (is_list_path(ids, genes)) ids <- read_gene_list(ids, genes, call)
   if (anyNA(ids)) {
     cli::cli_abort(c(
       "{.arg {arg}} has a missing value at position {which(is.na(ids))[1]}.",
@@ -47,7 +50,6 @@ as_gene_list <- function(ids, genes, arg, call) {
 }
 
 unmatched_causes <- function(ids, genes, faint) {
-  quoted <- function(id) encodeString(id, quote = "\"")
   causes <- if (any(ids %in% faint)) {
     paste(sum(ids %in% faint), "left out as barely expressed; `min_cpm = 0` keeps every gene.")
   }

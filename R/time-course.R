@@ -163,6 +163,10 @@ counted <- function(x, noun) {
   paste0(format(length(x), big.mark = ","), " ", noun, if (length(x) != 1) "s")
 }
 
+quoted <- function(text) {
+  encodeString(text, quote = "\"")
+}
+
 # Shortens a vector for a message.
 some <- function(x, n = 6) {
   cli::cli_vec(x, list("vec-trunc" = n))

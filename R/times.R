@@ -14,10 +14,14 @@ minutes_per_unit <- local({
   stats::setNames(rep(minutes, lengths(spellings)), unlist(spellings))
 })
 
-parse_times <- function(x, ids, words = NULL, call = caller_env()) {
-  if (!is.null(words) && (!is.atomic(words) || !rlang::is_named(words) || anyNA(words))) {
+check_time_words <- function(words, call) {
+  if (!is.atomic(words) || !rlang::is_named(words) || anyNA(words)) {
     abort_argument(words, "named times, such as c(pre = 0)", "time_words", call)
   }
+}
+
+parse_times <- function(x, ids, words = NULL, call = caller_env()) {
+  if (!is.null(words)) check_time_words(words, call)
   if (inherits(x, c("Date", "POSIXt"))) x <- x - min(x, na.rm = TRUE)
   has_unit <- inherits(x, "difftime")
   if (has_unit) x <- round(as.numeric(x, units = "mins"), 9)
@@ -65,11 +69,11 @@ check_times <- function(parsed, text, ids, call) {
   time <- parsed[1, ]
   has_unit <- parsed[2, ] == 1
   if (!all(is.finite(time))) {
-    first <- which(!is.finite(time))[1]
+    ids <- ids[!is.finite(time)]
+    text <- text[!is.finite(time)]
     cli::cli_abort(c(
-      "The time of sample {.val {ids[first]}} is {.val {text[first]}}, which is not a time.",
-      i = "Say what it stands for, as in {.code time_words = c({encodeString(text[first],
-           quote = '\"')} = 0)}."
+      "The time of sample {.val {ids[1]}} is {.val {text[1]}}, which is not a time.",
+      i = "Say what it stands for, as in {.code time_words = c({quoted(text[1])} = 0)}."
     ), call = call)
   }
   bare <- which(!has_unit & time != 0)
