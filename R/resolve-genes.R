@@ -43,7 +43,7 @@ as_gene_list <- function(ids, genes, arg, call) {
   }
   # readLines() keeps a file's byte-order mark and quotes.
   strange <- !ids %in% genes
-  ids[strange] <- gsub("^\ufeff?[\"']?|\"$", "", sub("^'(.*)'$", "\\1", ids[strange]))
+  ids[strange] <- unquote(sub("^\ufeff", "", ids[strange]))
   ids <- unique(ids[nzchar(ids)])
   if (length(ids) == 0) cli::cli_abort("{.arg {arg}} holds no gene ids.", call = call)
   ids

@@ -60,7 +60,7 @@ match_sheet <- function(samples, x, layout, exclude, call) {
     cli::cli_abort("{.arg samples} must give each sample's series and time.", call = call)
   }
   table <- as_sheet(samples %||% data.frame(sample = colnames(x)), call)
-  ids <- sample_ids(table, x, layout$sample, call)
+  ids <- check_decoded(sample_ids(table, x, layout$sample, call), call)
   exclude <- setdiff(exclude, "failed")
   check_known_samples(exclude, c(ids, colnames(x)), "exclude", call)
   used <- !ids %in% exclude
@@ -128,10 +128,10 @@ read_design <- function(sheet, layout, call) {
   needed <- !sheet$ids %in% layout$shared_start
   labels <- function(name, arg, optional = name == arg) {
     column <- if (!is.null(name)) sheet_column(sheet$table, name, arg, call, optional)
-    if (is.null(column) || (optional && all(is_blank(as_text(column))))) {
+    text <- check_decoded(as_text(column), call)
+    if (is.null(column) || (optional && all(is_blank(text) | text == "NA"))) {
       return(NULL)
     }
-    text <- as_text(column)
     check_filled(sheet$ids[is_blank(text) & needed], name, call)
     replace(text, is.na(text), "")
   }

@@ -70,12 +70,11 @@ time_course <- function(x, samples = NULL, time = "time", series = "series",
                         sample = NULL, time_words = NULL, replicates = "separate",
                         technical = NULL, shared_start = NULL, min_cpm = 1) {
   check_string(time)
-  check_string(replicates)
+  check_choice(replicates, c("separate", "average", "sum"))
   layout <- list(
     lagged = TRUE, sample = sample, time = time, series = series, condition = condition,
     batch = batch, hold_out = hold_out, technical = technical, time_words = time_words,
-    replicates = rlang::arg_match0(replicates, c("separate", "average", "sum")),
-    shared_start = shared_start
+    replicates = replicates, shared_start = shared_start
   )
   build_data(x, samples, assay, layout, exclude, normalize, lengths, min_cpm)
 }
@@ -98,8 +97,7 @@ build_data <- function(x, samples, assay, layout, exclude, normalize, lengths, m
                        call = caller_env()) {
   check_layout(layout, call)
   check_names(exclude, "exclude", call)
-  check_string(normalize, call = call)
-  rlang::arg_match0(normalize, c("auto", "log_cpm", "zscore", "none"), error_call = call)
+  check_choice(normalize, c("auto", "log_cpm", "zscore", "none"), call = call)
   check_number(min_cpm, min = 0, call = call)
 
   input <- unpack_expression(x, assay, call = call)

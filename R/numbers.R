@@ -1,0 +1,55 @@
+# Numbers as spreadsheets in any country write them.
+
+is_missing_text <- function(text) {
+  grepl("^(|na|n/a|#n/a|nan|null|none|-|[.])$", text, ignore.case = TRUE, perl = TRUE)
+}
+
+looks_like_number <- function(text) {
+  number <- "^[-+\u2212]?(([0-9]+([.,'\u2019\\h][0-9]{3})*)?[.,]?[0-9]+[.]?(e[-+]?[0-9]+)?|inf)$"
+  grepl(number, text, ignore.case = TRUE, perl = TRUE)
+}
+
+# Gives "." or ",", or NULL when no number has either. 1,234 alone could be read both ways.
+guess_decimal <- function(text, sep) {
+  text <- sub("^[-+\u2212]", "", text[looks_like_number(text)])
+  marked <- grep("[.,]", text, value = TRUE)
+  if (length(marked) == 0) {
+    return(NULL)
+  }
+  unclear <- grepl("^[1-9][0-9]{0,2}[.,][0-9]{3}$", marked)
+  last_mark <- sub(".*([.,]).*", "\\1", marked)
+  if (!all(unclear)) {
+    is_grouped <- grepl("^[0-9]+([.,])[0-9]{3}(\\1[0-9]{3})+$", marked, perl = TRUE)
+    votes <- ifelse(is_grouped, chartr(".,", ",.", last_mark), last_mark)[!unclear]
+    return(if (mean(votes == ",") > 0.5) "," else ".")
+  }
+  # A mark that sets off thousands would be in every large number, and never in a small one.
+  is_decimal <- any(grepl("^[0-9]{4,}$", text)) || !any(grepl("^[1-9][0-9]*$", text))
+  is_usual <- (last_mark[1] == ",") == identical(sep, ";")
+  if ((last_mark[1] == "." && is_usual) || (is_decimal && !identical(sep, ","))) {
+    return(last_mark[1])
+  }
+  abort_reading(
+    "{.val {marked[1]}} could be a decimal, or a whole number with its thousands set off.",
+    i = "Name the decimal mark: {.code decimal = \".\"} or {.code decimal = \",\"}."
+  )
+}
+
+# Gives NA for a missing value, and NaN for text that is no number.
+parse_numbers <- function(text, decimal) {
+  numbers <- rep(NA_real_, length(text))
+  if (decimal == ".") numbers <- suppressWarnings(as.numeric(text))
+  # as.numeric() also takes hexadecimal, and 1e for 1.
+  rest <- which(is.na(numbers) | grepl("[xX]|[eE]$", text, perl = TRUE))
+  text <- sub("\u2212", "-", trim(text[rest]), fixed = TRUE)
+  group <- paste0("[", chartr(".,", ",.", decimal), "'\u2019\\h]")
+  grouped <- grepl(paste0("^[-+]?[0-9]{1,3}(", group, "[0-9]{3})+([", decimal, "][0-9]*)?$"), text,
+    perl = TRUE
+  )
+  plain <- replace(text, grouped, gsub(group, "", text[grouped], perl = TRUE))
+  if (decimal == ",") plain <- chartr(",.", ".,", plain)
+  parsed <- suppressWarnings(as.numeric(plain))
+  parsed[is.na(parsed) | !looks_like_number(plain)] <- NaN
+  parsed[is.na(text) | is_missing_text(text)] <- NA
+  replace(numbers, rest, parsed)
+}
