@@ -118,7 +118,9 @@ check_ids <- function(ids, kind, side, arg, call) {
 }
 
 trim <- function(text) {
-  trimws(text, whitespace = "[\\h\\v]")
+  padded <- grep("^[\\h\\v]|[\\h\\v]$", text, perl = TRUE)
+  if (length(padded) > 0) text[padded] <- trimws(text[padded], whitespace = "[\\h\\v]")
+  text
 }
 
 stored_values <- function(x) {

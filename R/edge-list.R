@@ -56,9 +56,8 @@ choose_ends <- function(names, cells, given) {
   ends <- if (length(targets) > 0) c(free[1], targets[1]) else c(utils::head(regulators, 1), free)
   ends <- ends[1:2]
   if (anyNA(ends)) abort_reading("It needs a column of regulators and a column of targets.")
-  if (length(used) > 2 && (any(nzchar(names)) || !identical(ends, used[1:2]))) {
-    report_ends(names, ends)
-  }
+  is_plain <- if (any(nzchar(names))) length(used) == 2 else identical(ends, used[1:2])
+  if (!is_plain || all(nzchar(names[ends]))) report_ends(names, ends)
   ends
 }
 
@@ -100,7 +99,7 @@ id_columns <- function(names, cells, columns) {
 edge_attributes <- function(names, body, ends, sign_column) {
   rest <- setdiff(which(colSums(body$cells != "") > 0), ends)
   keys <- name_key(names[rest])
-  named <- function(...) rest[grepl(paste0("^(", paste(c(...), collapse = "|"), ")$"), keys)]
+  named <- function(...) rest[matches_any(keys, ...)]
   signed <- c(sign_column, named(
     "sign", "mor", "mode(ofregulation)?", "effect", "direction", "regulation(type)?",
     "(interaction|edge)?type", "interaction", "relation(ship)?"

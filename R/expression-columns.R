@@ -2,22 +2,26 @@
 # share these rules.
 
 is_id_name <- function(names) {
-  words <- c(
-    "genes?", "ids?", "identifier", "names?", "symbols?", "probes?", "set", "orf", "locus", "tag",
-    "features?", "transcripts?", "tx", "ref", "ensembl", "entrez", "hgnc", "mgi", "ncbi", "agi",
-    "external", "systematic", "tracking", "target", "stable", "accession", "row", "short", "refseq"
+  core <- paste0(
+    "genes?|ids?|identifier|names?|symbols?|probes?|orf|locus|features?|transcripts?|ensembl|",
+    "entrez|hgnc|mgi|ncbi|agi|accession|refseq"
   )
-  grepl(paste0("^(", paste(words, collapse = "|"), ")+$"), name_key(names))
+  extra <- "set|tag|tx|ref|external|systematic|tracking|target|stable|row|short|version|x"
+  grepl(sprintf("^(%2$s)*(%1$s)(%1$s|%2$s)*$", core, extra), name_key(names), perl = TRUE)
+}
+
+matches_any <- function(text, ...) {
+  grepl(paste0("^(", paste(c(...), collapse = "|"), ")$"), text, perl = TRUE)
 }
 
 is_annotation_name <- function(names) {
   keys <- name_key(names)
-  matches <- function(...) grepl(paste0("^(", paste(c(...), collapse = "|"), ")$"), keys)
+  matches <- function(...) matches_any(keys, ...)
   places <- matches(
     "chr(om(osome)?)?(name)?", "seqnames?", "contig", "strand", "width",
     "(gene|transcript|effective|eff|exonic|exon|cds|tx)?(length|len|size)(bp|kb)?"
   )
-  # Without a place beside them, "start" and "end" are likelier to be time points.
+  # Unless both stand beside a place, "start" and "end" are likelier to be time points.
   limits <- matches("(gene|tx|chr|chrom)?(start|end|stop)(position|pos|bp)?")
   statistics <- matches(
     "basemean", "log2?(fc|foldchange|cpm)", "foldchange", "lfcse", "stat", "(adj)?[pq]val(ue)?",
@@ -27,7 +31,8 @@ is_annotation_name <- function(names) {
     "description", "(gene)?(bio)?type", "(percent(age)?)?(gene)?gc(content)?", "tax(on)?id",
     "version", "copies", "index", "notes?", "comments?"
   )
-  places | (limits & (any(places) | nchar(keys) > 5)) | statistics | others | is_id_name(names)
+  limits <- limits & ((any(places) && sum(limits) > 1) | nchar(keys) > 5)
+  places | limits | statistics | others | is_id_name(names)
 }
 
 # The value that tools with one file for each sample give, in order of preference.
@@ -110,14 +115,20 @@ choose_samples <- function(names, cells, share, usable, genes_in) {
   has_errors <- colSums(matrix(startsWith(cells, "#"), nrow(cells), ncol(cells))) > 0
   is_broken <- usable & !is_annotation & (share > 0 | has_errors) & seq_along(names) > samples[1]
   samples <- sort(union(samples, which(is_broken)))
-  keys <- name_key(names[samples])
-  quantity <- stats::na.omit(match(quantity_names, keys))
+  samples[choose_quantity(name_key(names[samples]))]
+}
+
+# Several measures of one sample are not several samples.
+choose_quantity <- function(keys) {
   if ("unstranded" %in% keys) {
-    samples[stats::na.omit(match(c(strand_names, "strandedfirst", "strandedsecond"), keys))]
-  } else if (length(quantity) > 0) {
-    samples[quantity[1]]
+    return(stats::na.omit(match(c(strand_names, "strandedfirst", "strandedsecond"), keys)))
+  }
+  quantities <- stats::na.omit(match(quantity_names, keys))
+  is_measure <- grepl(paste(c(quantity_names, "coverage"), collapse = "|"), keys)
+  if (length(quantities) > 0 && mean(is_measure) > 0.5) {
+    quantities[1]
   } else {
-    samples
+    setdiff(seq_along(keys), quantities)
   }
 }
 
@@ -125,21 +136,28 @@ is_time_name <- function(names) {
   grepl("^(time.*|t|tp|hours?|minutes?|days?)$", name_key(names))
 }
 
+summary_rows <- local({
+  sums <- c("Total", "Totals", "Sum", "Mean", "Average", "Median", "Grand Total", "Subtotal")
+  sums <- c(sums, "Total Counts", "Total Reads", "Column Sum", "Library Size", "Lib Size")
+  sums <- c(sums, paste0(substr(sums, 1, 1), tolower(substring(sums, 2))))
+  sums <- c(sums, tolower(sums), toupper(sums))
+  unique(c(
+    sums, paste0(sums, ":"), chartr(" ", "_", sums), chartr(" ", ".", sums),
+    "no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique",
+    "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous"
+  ))
+})
+
 is_summary_row <- function(ids) {
-  pattern <- paste0(
-    "^(__.*|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique|",
-    "N_(unmapped|multimapping|noFeature|ambiguous)|",
-    "(?i)((grand|sub|column)[ _]?)?(totals?|sums?|mean|average|median)([ _](counts?|reads))?:?|",
-    "(?i)lib(rary)?[ _.]?size)$"
-  )
-  grepl(pattern, ids, perl = TRUE)
+  ids %in% summary_rows | (!is.na(ids) & startsWith(ids, "__"))
 }
 
 # From the `ids` and the `values` (a list of columns, numbers or text) to the matrix.
 assemble_matrix <- function(ids, values, options, sep = NA) {
   summaries <- is_summary_row(ids)
   if (any(summaries)) {
-    cli::cli_inform(c(i = "Left out summary rows: {.val {some(ids[summaries])}}."))
+    # Said for each of hundreds of files, so without cli's costly markup.
+    cli::cli_inform(c(i = "Left out summary rows: {toString(ids[summaries])}."))
     values <- lapply(values, `[`, !summaries)
     ids <- ids[!summaries]
   }

@@ -116,7 +116,7 @@ choose_header <- function(grid, above, first, starts, options) {
   }
   is_named <- function(row) {
     corner <- grid$cells[row, 1]
-    is_id_name(corner) | is_time_name(corner) | grepl("^samples?(id|name)?$", name_key(corner))
+    is_id_name(corner) | matches_any(name_key(corner), "samples?(id|name)?", "time(points?)?")
   }
   if (!is.null(options$skip)) {
     return(c(above, first)[1])
@@ -222,7 +222,7 @@ matrix_from_file <- function(path, grid, layout, options) {
   }
   for (id in layout$id) {
     text <- decode(replace(columns[[id]], is.na(columns[[id]]), "NA"))
-    columns[[id]] <- if (nzchar(grid$quote)) gsub("\"\"", "\"", text, fixed = TRUE) else text
+    columns[[id]] <- gsub("\"\"", "\"", text, fixed = TRUE)
   }
   matrix_from_columns(columns, layout, options, grid$sep)
 }
@@ -250,12 +250,23 @@ fread_body <- function(path, grid, layout, decimal) {
   if (!is_aligned(columns, layout)) {
     return(NULL)
   }
-  # fread() takes #DIV/0! for NaN and TRUE for a logical, and 1.234 must not pass beside 1.234,5.
-  is_odd <- function(x) is.object(x) || !is.numeric(x) || (anyNA(x) && any(is.nan(x)))
-  odd <- layout$samples[vapply(columns[layout$samples], is_odd, NA)]
+  odd <- layout$samples[needs_text(columns[layout$samples], path)]
   if (identical(decimal, ",") && grid$sep == ",") odd <- layout$samples
   if (length(odd) > 0) columns[odd] <- lapply(read(colClasses = "character")[odd], decode)
   columns
+}
+
+# Columns that are not plain numbers are read again as text. So are those with gaps in a file that
+# has a spreadsheet's error codes, since fread() takes them for missing values.
+needs_text <- function(columns, path) {
+  is_odd <- vapply(columns, function(x) is.object(x) || !is.numeric(x), NA)
+  has_gaps <- !is_odd & vapply(columns, anyNA, NA)
+  if (any(has_gaps)) {
+    bytes <- readBin(path, "raw", min(file.size(path), .Machine$integer.max))
+    codes <- c("#DIV", "#VALUE", "#REF", "#NAME", "#NU", ".#")
+    has_gaps <- has_gaps & any(lengths(lapply(codes, grepRaw, bytes, fixed = TRUE)) > 0)
+  }
+  is_odd | has_gaps
 }
 
 is_aligned <- function(columns, layout) {
@@ -266,7 +277,7 @@ is_aligned <- function(columns, layout) {
 has_short_row <- function(path, grid, layout) {
   lines <- read_lines(path)
   lines <- lines[seq_along(lines) >= layout$first_line & nzchar(lines) & !is_comment(lines)]
-  any(count_cells(lines, grid$sep, grid$quote) < max(layout$id, layout$samples), na.rm = TRUE)
+  any(count_cells(lines, grid$sep) < max(layout$id, layout$samples), na.rm = TRUE)
 }
 
 matrix_from_columns <- function(columns, layout, options, sep) {

@@ -127,12 +127,13 @@ is_comment <- function(text) {
 }
 
 # A quote inside a cell, as in 5" end, is plain text unless the file quotes cells.
-quote_for <- function(lines) {
-  if (any(grepl("(^|[\t,;|]) *\"|^\\S+ +\"[^\"]*\"( |$)", lines, perl = TRUE))) "\"" else ""
+quote_for <- function(lines, sep) {
+  opening <- paste0("(^|[", if (nzchar(sep)) sep else "\\s", "]) *\"")
+  if (any(grepl(opening, lines, perl = TRUE))) "\"" else ""
 }
 
 # A row that spans lines has its count on the last of them, and NA on the others.
-count_cells <- function(lines, sep, quote) {
+count_cells <- function(lines, sep, quote = quote_for(lines, sep)) {
   connection <- withr::local_connection(textConnection(lines, encoding = "UTF-8"))
   utils::count.fields(connection, sep, quote, blank.lines.skip = FALSE, comment.char = "")
 }
@@ -144,7 +145,7 @@ guess_separator <- function(lines) {
     return("\t")
   }
   candidates <- c(";", ",", "|", "\t", "")
-  counts <- lapply(candidates, count_cells, lines = lines, quote = quote_for(lines))
+  counts <- lapply(candidates, count_cells, lines = lines)
   counts <- lapply(counts, function(n) n[!is.na(n)])
   present <- vapply(counts, function(n) sum(n > 1) / max(1, length(n)), 0)
   even <- vapply(counts, function(n) max(tabulate(n[n > 1])) / max(1, length(n)), 0)
@@ -159,7 +160,7 @@ text_grid <- function(lines, sep = NULL, whole = TRUE) {
   if (length(lines) == 0) abort_reading("The file is empty.")
   sep <- sep %||% guess_separator(lines)
   remarks <- is_comment(lines)
-  quote <- quote_for(lines[!remarks])
+  quote <- quote_for(lines[!remarks], sep)
   lines[remarks & startsWith(lines, "!")] <- "!"
   is_stray <- remarks & nchar(gsub("[^\"]", "", replace(lines, !remarks, ""))) %% 2 == 1
   lines[is_stray] <- gsub("\"", "", lines[is_stray], fixed = TRUE)
@@ -175,13 +176,13 @@ text_grid <- function(lines, sep = NULL, whole = TRUE) {
   width <- width[ends]
   cells <- matrix("", length(width), max(0, width))
   cells[cbind(rep(seq_along(width), width), sequence(width))] <- values
-  new_grid(cells, line[c(0, ends)[seq_along(ends)] + 1], width, sep, quote)
+  new_grid(cells, line[c(0, ends)[seq_along(ends)] + 1], width, sep)
 }
 
-new_grid <- function(cells, line, width, sep, quote = "") {
+new_grid <- function(cells, line, width, sep) {
   filled <- rowSums(cells != "")
   if (!any(filled > 0)) abort_reading("The file is empty.")
-  grid <- list(cells = cells, line = line, width = width, filled = filled, sep = sep, quote = quote)
+  grid <- list(cells = cells, line = line, width = width, filled = filled, sep = sep)
   grid_rows(grid, filled > 0)
 }
 
@@ -229,7 +230,10 @@ split_header <- function(grid, is_name, header = NULL) {
   top <- top[top <= c(which(plain & grid$filled >= max(usual, 2)), Inf)[1] + 3]
   names_in <- rowSums(matrix(is_name(grid$cells[top, ]), length(top)))
   is_wide <- grid$filled[top] >= usual - 1 & (plain[top] | grid$filled[top] >= usual)
-  named <- top[is_wide & names_in > 0 & names_in == max(0, names_in[is_wide])]
+  # One usual name may be a gene, such as TF, so it counts only on the first full row.
+  is_first <- top <= c(which(plain & grid$filled >= usual), Inf)[1]
+  names_in <- names_in * (is_wide & (names_in > 1 | is_first))
+  named <- top[names_in > 0 & names_in == max(0, names_in)]
   first <- c(named, which(plain & grid$filled >= max(usual - 1, min(2, usual))), 1)[1]
   report_skipped(starts[seq_len(first - 1)])
   header <- header %||% (length(named) > 0)

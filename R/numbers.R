@@ -5,7 +5,8 @@ is_missing_text <- function(text) {
 }
 
 looks_like_number <- function(text) {
-  number <- "^[-+\u2212]?(([0-9]+([.,'\u2019\\h][0-9]{3})*)?[.,]?[0-9]+[.]?(e[-+]?[0-9]+)?|inf)$"
+  digits <- "([0-9]+([.,'\u2019\\h][0-9]{3})*([.,][0-9]*)?|[.,][0-9]+)"
+  number <- paste0("^[-+\u2212]?(", digits, "(e[-+]?[0-9]+)?|inf)$")
   grepl(number, text, ignore.case = TRUE, perl = TRUE)
 }
 

@@ -79,7 +79,12 @@ expand_paths <- function(path, call = caller_env()) {
   }
   found <- if (dir.exists(path)) list.files(path, full.names = TRUE) else Sys.glob(path)
   found <- sort_ids(found[utils::file_test("-f", found)])
-  if (length(found) == 0) cli::cli_abort("There is no file at {.file {path}}.", call = call)
+  if (length(found) == 0) {
+    cli::cli_abort(c(
+      "There is no file at {.file {path}}.",
+      i = if (dir.exists(path)) "For a folder per sample, give a pattern: {.val out/*/quant.sf}."
+    ), call = call)
+  }
   found
 }
 
@@ -177,6 +182,9 @@ join_tables <- function(tables, paths, call) {
 }
 
 align_genes <- function(x, path, first, first_path, call) {
+  if (identical(rownames(x), rownames(first))) {
+    return(x)
+  }
   unshared <- c(setdiff(rownames(first), rownames(x)), setdiff(rownames(x), rownames(first)))
   if (length(unshared) > 0) {
     cli::cli_abort(c(
@@ -211,6 +219,6 @@ warn_about_dates <- function(ids) {
     cli::cli_warn(c(
       "{.val {some(dates)}} look{?s/} like a gene name turned into a date.",
       i = "Spreadsheets do this to names such as MARCH1 and SEPT2. The ids are kept as they are."
-    ))
+    ), class = "regsets_date_ids")
   }
 }

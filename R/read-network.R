@@ -79,7 +79,8 @@ is_matrix_grid <- function(grid) {
   rows <- utils::head(which(grid$filled > 1 & !is_comment(grid$cells[, 1])), 40)
   cells <- grid$cells[utils::tail(rows, ceiling((length(rows) - 1) / 2)), -1, drop = FALSE]
   cells <- cells[, colSums(grid$cells[rows, -1, drop = FALSE] != "") > 0, drop = FALSE]
-  if (ncol(cells) < 2 || !all(looks_like_number(cells) | !is.na(as_flag(cells)) | cells == "")) {
+  is_value <- looks_like_number(cells) | toupper(cells) %in% c("", "TRUE", "FALSE")
+  if (ncol(cells) < 2 || !all(is_value)) {
     return(FALSE)
   }
   # In a list with numeric ids, the second column is full of numbers above 1.

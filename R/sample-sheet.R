@@ -60,6 +60,7 @@ match_sheet <- function(samples, x, layout, exclude, call) {
     cli::cli_abort("{.arg samples} must give each sample's series and time.", call = call)
   }
   table <- as_sheet(samples %||% data.frame(sample = colnames(x)), call)
+  if (nrow(table) == 0) cli::cli_abort("{.arg samples} has no rows.", call = call)
   ids <- check_decoded(sample_ids(table, x, layout$sample, call), call)
   exclude <- setdiff(exclude, "failed")
   check_known_samples(exclude, c(ids, colnames(x)), "exclude", call)

@@ -31,7 +31,7 @@ parse_times <- function(x, ids, words = NULL, call = caller_env()) {
   }
   text <- as_text(x)
   check_filled(ids[is_blank(text)], "time", call)
-  word <- match(tolower(text), tolower(trim(names(words))))
+  word <- match(tolower(text), tolower(trim(as.character(names(words)))))
   text[!is.na(word)] <- as_text(words)[word[!is.na(word)]]
   if (all(grepl("^\\d{4}-\\d\\d-\\d\\d([ T]\\d\\d:\\d\\d(:\\d\\d)?Z?)?$", text))) {
     stamps <- paste0(chartr("T", " ", sub("Z$", "", text)), ifelse(nchar(text) == 10, " 00:00", ""))

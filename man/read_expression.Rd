@@ -4,14 +4,56 @@
 \alias{read_expression}
 \title{Read an expression table}
 \usage{
-read_expression(path)
+read_expression(
+  path,
+  id = NULL,
+  columns = NULL,
+  genes_in = "rows",
+  duplicates = "error",
+  decimal = NULL,
+  header = NULL,
+  skip = NULL,
+  sheet = NULL,
+  encoding = "UTF-8"
+)
 }
 \arguments{
-\item{path}{Text: the path of a TSV or CSV file with gene ids in its first column.}
+\item{path}{Text: the path of one table, or several paths, a folder or a pattern such as
+\code{"counts/*.txt"}. Several files must have the same genes. A file with one sample is named
+after the file, unless \code{path} has names.}
+
+\item{id}{The name or number of the column of gene ids. \code{NULL} finds it.}
+
+\item{columns}{The names or numbers of the columns to take. \code{NULL} takes every sample. From a
+file with several quantities for one sample it takes the counts, and from STAR's the strand
+that the reads came from: \code{"unstranded"}, \code{"forward"} or \code{"reverse"}.}
+
+\item{genes_in}{\code{"rows"} or \code{"columns"}: where the file has its genes.}
+
+\item{duplicates}{What to do with rows that have the same id: \code{"error"}, \code{"sum"} or \code{"mean"}.}
+
+\item{decimal}{The decimal mark, \code{"."} or \code{","}. \code{NULL} finds it.}
+
+\item{header}{\code{TRUE} or \code{FALSE}: whether the columns have names. \code{NULL} finds out.}
+
+\item{skip}{The number of lines above the header. \code{NULL} finds it.}
+
+\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first that is not empty.}
+
+\item{encoding}{Text: the encoding of a text file, as \code{\link[=iconv]{iconv()}} names it.}
 }
 \value{
-A numeric matrix with genes in rows.
+A numeric matrix with genes in rows, in the order of the (first) file.
 }
 \description{
-Read an expression table
+Reads text tables (tabs, commas, semicolons or spaces; plain or compressed) and Excel workbooks,
+including the output of featureCounts, HTSeq, STAR, salmon, RSEM and kallisto, GCT files and GEO
+series matrices. Ids stay text. Titles, annotation columns and summary rows are left out, and a
+message names them. Where a file can be read in two ways, the error names the argument that
+settles it.
+}
+\examples{
+path <- tempfile(fileext = ".csv")
+writeLines(c("Heat shock;;;", "gene;length;t0;t30", "Sox2;700;1,5;12", "007;902;0;3,25"), path)
+read_expression(path)
 }

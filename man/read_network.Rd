@@ -4,14 +4,42 @@
 \alias{read_network}
 \title{Read a network}
 \usage{
-read_network(path)
+read_network(
+  path,
+  regulator = NULL,
+  target = NULL,
+  sign = NULL,
+  regulators_in = NULL,
+  header = NULL,
+  sheet = NULL,
+  encoding = "UTF-8"
+)
 }
 \arguments{
-\item{path}{Text: the path of a table with the columns \code{regulator} and \code{target}.}
+\item{path}{Text: the path of the file.}
+
+\item{regulator, target, sign}{The name or number of each column. \code{NULL} finds it by the usual
+names, such as \code{TF}, \code{source}, \code{from}, \code{gene}, \code{to}, \code{mor} and \code{mode}.}
+
+\item{regulators_in}{For a matrix, \code{"rows"} or \code{"columns"}: where it has its regulators.}
+
+\item{header}{\code{TRUE} or \code{FALSE}: whether the columns have names. \code{NULL} finds out.}
+
+\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first that is not empty.}
+
+\item{encoding}{Text: the encoding of a text file, as \code{\link[=iconv]{iconv()}} names it.}
 }
 \value{
-A tibble of class \code{regsets_edges}.
+A tibble of class \code{regsets_edges} with one row for each edge: \code{regulator} and \code{target},
+then \code{sign} (1, -1, or \code{NA} when unknown or contradictory) and \code{weight} where the file has them.
 }
 \description{
-Read a network
+Reads edge lists, with or without a header; DREAM's lists, in which rows marked 0 are not edges;
+tables with one row for each target or regulator and a list in the other column; matrices; and
+SIF and GMT files, known by their extension. Tables may be text or Excel workbooks.
+}
+\examples{
+path <- tempfile(fileext = ".csv")
+writeLines(c("TF,gene,mode", "Sox2,Tbx5,activation", "Sox2,007,repression"), path)
+read_network(path)
 }
