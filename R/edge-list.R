@@ -32,7 +32,7 @@ edges_from_list <- function(table, wanted, say_no_header) {
   if (!is.na(short)) abort_ragged(table$body$line[short], table$body$width[short], max(ends))
   is_stranger <- !any(cells[1, ends] %in% cells[-1, ends])
   if (is.null(table$names) && say_no_header && is_stranger) {
-    cli::cli_inform(c(i = "Took {.val {cells[1, ends]}} for an edge, not a header: see {.arg header}."))
+    cli::cli_inform(c(i = "Took {.val {cells[1, ends]}} for an edge: see {.arg header}."))
   }
   edges <- c(
     list(regulator = cells[, ends[1]], target = cells[, ends[2]]),
@@ -47,12 +47,13 @@ edges_from_list <- function(table, wanted, say_no_header) {
 
 choose_ends <- function(names, cells, given) {
   used <- which(colSums(cells != "") > 0)
-  regulators <- given$regulator %||% setdiff(intersect(which(is_regulator_name(names)), used), given)
-  targets <- given$target %||% setdiff(intersect(which(is_target_name(names)), used), given)
+  open <- setdiff(used, unlist(given))
+  regulators <- given$regulator %||% open[is_regulator_name(names[open])]
+  targets <- given$target %||% open[is_target_name(names[open])]
   if (length(regulators) > 0 && length(targets) > 0) {
     return(choose_named_ends(names, cells, regulators, targets))
   }
-  free <- id_columns(names, cells, setdiff(used, c(regulators, targets, given$sign)))
+  free <- id_columns(names, cells, setdiff(open, c(regulators, targets)))
   ends <- if (length(targets) > 0) c(free[1], targets[1]) else c(utils::head(regulators, 1), free)
   ends <- ends[1:2]
   if (anyNA(ends)) abort_reading("It needs a column of regulators and a column of targets.")

@@ -285,7 +285,7 @@ matrix_from_columns <- function(columns, layout, options, sep) {
   values <- stats::setNames(columns[layout$samples], layout$names[layout$samples])
   x <- assemble_matrix(as.character(ids), values, options, sep)
   if (options$genes_in == "rows" && isTRUE(grepl("^sample", name_key(layout$names[layout$id])))) {
-    cli::cli_inform(c("!" = "If its rows are samples, read it with {.code genes_in = \"columns\"}."))
+    cli::cli_inform(c("!" = "If its rows are samples, use {.code genes_in = \"columns\"}."))
   }
   x
 }

@@ -99,7 +99,7 @@ fetch_file <- function(source, path, md5, call) {
   dir.create(dirname(path), recursive = TRUE, showWarnings = FALSE)
   partial <- withr::local_tempfile(pattern = "partial", tmpdir = dirname(path))
   if (!file.create(partial, showWarnings = FALSE)) {
-    cli::cli_abort("Cannot write to {.file {dirname(path)}}: choose another {.arg cache}.", call = call)
+    cli::cli_abort("Cannot write to the {.arg cache} in {.file {dirname(path)}}.", call = call)
   }
   if (grepl("^[a-zA-Z]{2,}://", source)) {
     download(source, partial, call)

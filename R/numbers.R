@@ -24,16 +24,21 @@ guess_decimal <- function(text, sep) {
     votes <- ifelse(is_grouped, chartr(".,", ",.", last_mark), last_mark)[!unclear]
     return(if (mean(votes == ",") > 0.5) "," else ".")
   }
-  # A mark that sets off thousands would be in every large number, and never in a small one.
-  is_decimal <- any(grepl("^[0-9]{4,}$", text)) || !any(grepl("^[1-9][0-9]*$", text))
-  is_usual <- (last_mark[1] == ",") == identical(sep, ";")
-  if ((last_mark[1] == "." && is_usual) || (is_decimal && !identical(sep, ","))) {
+  if (is_decimal_mark(last_mark[1], text, sep)) {
     return(last_mark[1])
   }
   abort_reading(
     "{.val {marked[1]}} could be a decimal, or a whole number with its thousands set off.",
     i = "Name the decimal mark: {.code decimal = \".\"} or {.code decimal = \",\"}."
   )
+}
+
+# A mark that sets off thousands would be in every large number, and never in a small one.
+is_decimal_mark <- function(mark, text, sep) {
+  if (mark == "." && !identical(sep, ";")) {
+    return(TRUE)
+  }
+  !identical(sep, ",") && (any(grepl("^[0-9]{4,}$", text)) || !any(grepl("^[1-9][0-9]*$", text)))
 }
 
 # Gives NA for a missing value, and NaN for text that is no number.

@@ -66,7 +66,7 @@ check_choice <- function(x, choices, arg = caller_arg(x), call = caller_env()) {
 check_column_choice <- function(x, one = FALSE, arg = caller_arg(x), call = caller_env()) {
   is_valid <- (is.character(x) || is.numeric(x)) && !anyNA(x) && length(x) >= 1
   if (!is.null(x) && (!is_valid || (one && length(x) > 1))) {
-    abort_argument(x, if (one) "a column's name or number" else "column names or numbers", arg, call)
+    abort_argument(x, if (one) "one name or number" else "column names or numbers", arg, call)
   }
 }
 

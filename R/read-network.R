@@ -10,7 +10,7 @@
 #' @param regulators_in For a matrix, `"rows"` or `"columns"`: where it has its regulators.
 #' @inheritParams read_expression
 #' @return A tibble of class `regsets_edges` with one row for each edge: `regulator` and `target`,
-#'   then `sign` (1, -1, or `NA` when unknown or contradictory) and `weight` where the file has them.
+#'   then `sign` (1, -1, or `NA` when unknown or contradictory) and `weight` if the file has them.
 #' @examples
 #' path <- tempfile(fileext = ".csv")
 #' writeLines(c("TF,gene,mode", "Sox2,Tbx5,activation", "Sox2,007,repression"), path)

@@ -31,7 +31,7 @@ names, such as \code{TF}, \code{source}, \code{from}, \code{gene}, \code{to}, \c
 }
 \value{
 A tibble of class \code{regsets_edges} with one row for each edge: \code{regulator} and \code{target},
-then \code{sign} (1, -1, or \code{NA} when unknown or contradictory) and \code{weight} where the file has them.
+then \code{sign} (1, -1, or \code{NA} when unknown or contradictory) and \code{weight} if the file has them.
 }
 \description{
 Reads edge lists, with or without a header; DREAM's lists, in which rows marked 0 are not edges;

@@ -49,3 +49,7 @@ made_up_study <- function(genes = 40, conditions = c("ctl", "heat"), times = c(0
   names <- list(paste0("Gene", seq_len(genes)), sheet$sample)
   list(x = matrix(as.numeric(counts), genes, dimnames = names), sheet = sheet)
 }
+
+edges_in <- function(lines, name = "network.txt", ...) {
+  do.call(paste, quiet_network(text_file(lines, name), ...))
+}

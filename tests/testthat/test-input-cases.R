@@ -9,19 +9,19 @@ gives <- function(expected) function(path) expect_identical(quiet_expression(pat
 clean_pairs <- function(path) {
   pairs <- with_sheet(path)
   series <- rep(c("ctl", "heat"), each = 4)
-  expect_identical(pairs$from, paste0(series, "_t", c(0, 30, 60, 120)))
-  expect_identical(pairs$to, paste0(series, "_t", c(30, 60, 120, 600)))
-  expect_identical(pairs$step, rep(c(30, 30, 60, 480), 2))
-  expect_identical(which(pairs$held_out), c(4L, 8L))
+  testthat::expect_identical(pairs$from, paste0(series, "_t", c(0, 30, 60, 120)))
+  testthat::expect_identical(pairs$to, paste0(series, "_t", c(30, 60, 120, 600)))
+  testthat::expect_identical(pairs$step, rep(c(30, 30, 60, 480), 2))
+  testthat::expect_identical(which(pairs$held_out), c(4L, 8L))
 }
 clean_edges <- function(path) {
-  edges <- quiet_network(path)
-  expect_s3_class(edges, "regsets_edges")
-  expect_identical(
+  edges <- suppressMessages(read_network(path))
+  testthat::expect_s3_class(edges, "regsets_edges")
+  testthat::expect_identical(
     sort_ids(paste(edges$regulator, edges$target)),
     c("007 Sox2", "NKX2-1 Tbx5", "Sox2 NA", "Sox2 Tbx5")
   )
-  expect_false(anyNA(edges))
+  testthat::expect_false(anyNA(edges))
 }
 
 checks <- list(

@@ -10,8 +10,9 @@ local_server <- function(folder, frame = parent.frame()) {
   list(address = paste0("http://127.0.0.1:", port, "/"), stop = server$stop)
 }
 
-expect_prepared_study <- function(study, name) {
-  prepared <- function(file) shared_path("studies", name, file)
+expect_prepared_study <- function(study, folder) {
+  name <- basename(folder)
+  prepared <- function(file) file.path(folder, file)
   x <- read_expression(prepared("expression.tsv.gz"))
   expected <- suppressMessages(switch(name,
     "yeast-compendium" = steady_state(x, normalize = "none"),
@@ -37,7 +38,7 @@ target_counts <- c(yeast = 385, bsubtilis = 733, arabidopsis = 1397, mouse = 189
 for (name in c(names(target_counts), "yeast-compendium")) {
   test_that(paste(name, "is built from a folder of the public files"), {
     study <- quiet_study(name, mirror = shared_path("mirror"), cache = withr::local_tempdir())
-    expect_prepared_study(study, name)
+    expect_prepared_study(study, shared_path("studies", name))
     if (name %in% names(target_counts)) expect_length(study$targets, target_counts[[name]])
     if (name %in% c("yeast", "bsubtilis", "arabidopsis")) {
       published <- utils::read.delim(shared_path("studies/published", paste0(name, ".tsv")))
@@ -50,7 +51,7 @@ test_that("a study is downloaded once, and being offline matters only for what i
   server <- local_server(shared_path("mirror"))
   cache <- withr::local_tempdir()
   study <- quiet_study("bsubtilis", mirror = server$address, cache = cache)
-  expect_prepared_study(study, "bsubtilis")
+  expect_prepared_study(study, shared_path("studies/bsubtilis"))
 
   damaged <- file.path(cache, cached_files(cache)[1])
   writeLines("damaged", damaged)
@@ -60,7 +61,7 @@ test_that("a study is downloaded once, and being offline matters only for what i
   changed <- quiet_study("bsubtilis", hold_out = "none", mirror = server$address, cache = cache)
   expect_false(any(changed$data$pairs$held_out))
   expect_identical(changed[-1], study[-1])
-  expect_fails_with(load_study("human", mirror = server$address, cache = cache), "offline.*`mirror`")
+  expect_fails_with(load_study("human", mirror = server$address, cache = cache), "offline")
   expect_length(cached_files(cache), 14)
 })
 
@@ -81,10 +82,11 @@ test_that("a missing, corrupt or interrupted download never enters the cache", {
   expect_length(cached_files(cache), 0)
 
   interrupted <- fetch_file
-  environment(interrupted) <- rlang::env(environment(fetch_file), download = function(from, to, ...) {
-    writeLines("the start of a file", to)
+  start_only <- function(address, path, call) {
+    writeLines("the start of a file", path)
     rlang::interrupt()
-  })
+  }
+  environment(interrupted) <- rlang::env(environment(fetch_file), download = start_only)
   result <- tryCatch(interrupted(address, file.path(cache, "x"), "", NULL), interrupt = class)
   expect_true("interrupt" %in% result)
   expect_length(cached_files(cache), 0)

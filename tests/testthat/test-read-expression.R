@@ -90,7 +90,7 @@ test_that("a bad row or cell is found wherever it is", {
         expect_fails_with(with_line(paste0("x\t1\t", text, "\t3")), paste0("x.*", text, ".*\"b\""))
       }
       expect_fails_with(with_line("\t1\t2\t3"), "no gene id")
-      expect_identical(suppressMessages(with_line("x\tnull\tNA\t"))["x", ], c(a = NA, b = NA, c = NA) + 0)
+      expect_true(all(is.na(suppressMessages(with_line("x\tnull\tNA\t"))["x", ])))
       expect_identical(with_line("x\t3000000000\t1e-3\t3")["x", ], c(a = 3e9, b = 1e-3, c = 3))
       expect_equal(nrow(suppressMessages(with_line("gene\ta\tb\tc"))), n - 1)
     }

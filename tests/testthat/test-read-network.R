@@ -1,7 +1,3 @@
-edges_in <- function(lines, name = "network.txt", ...) {
-  do.call(paste, quiet_network(text_file(lines, name), ...))
-}
-
 test_that("any network reads back the same from any layout", {
   withr::local_seed(1)
   genes <- c("NA", "007", "CYCB1;1", "ARG5,6", "1e5", "{x}", paste0("g", 1:14))

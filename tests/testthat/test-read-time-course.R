@@ -7,7 +7,7 @@ test_that("series are split by blank lines, by files, and where time starts agai
     text_file(c(header, "", series_lines(1), "", series_lines(2))),
     text_file(c(header, series_lines(1), series_lines(2))),
     text_file(rbind(c(header, series_lines(1), header, series_lines(2)), "")),
-    c(text_file(c(header, series_lines(1)), "a.txt"), text_file(c(header, series_lines(2)), "b.txt"))
+    c(a = text_file(c(header, series_lines(1))), b = text_file(c(header, series_lines(2))))
   )
   for (path in paths) {
     tc <- quiet_series(path, hold_out = "none")
@@ -21,7 +21,8 @@ test_that("a missing time column or a short row is named", {
   path <- text_file(c("age\ta\tb", series_lines(1)))
   expect_fails_with(read_time_course(path), "age.*`time`")
   expect_identical(nrow(lag_pairs(quiet_series(path, time = "age"))), 4L)
-  expect_fails_with(read_time_course(text_file(c("time\ta\tb", series_lines(1), "250\t1"))), "line 7")
+  path <- text_file(c("time\ta\tb", series_lines(1), "250\t1"))
+  expect_fails_with(read_time_course(path), "line 7")
 })
 
 test_that("DREAM4 gives ten series of 21 times", {

@@ -43,7 +43,8 @@ test_that("whole series, whole conditions or marked samples can be held out", {
 
 test_that("series come from one column, several, or the condition and replicate", {
   expected <- lag_pairs(quiet_course(x, sheet))[c("from", "to")]
-  expect_identical(quiet_course(x, sheet, series = c("Condition", "replicate"))$pairs[1:2], expected)
+  tc <- quiet_course(x, sheet, series = c("Condition", "replicate"))
+  expect_identical(tc$pairs[1:2], expected)
   expect_identical(quiet_course(x, sheet[names(sheet) != "series"])$pairs[1:2], expected)
   expect_identical(join_series(list(c("a_b", "a"), c("c", "b_c"))), c("'a_b' 'c'", "'a' 'b_c'"))
 })
