@@ -16,6 +16,9 @@ using Monitor = std::function<void(std::size_t tasks_done)>;
 // With no threads, the tasks run on the calling thread and so may call R.
 void run_tasks(std::size_t count, std::size_t threads, const Task& task, const Monitor& monitor);
 
+// run_tasks() with its threads and monitor already chosen.
+using Runner = std::function<void(std::size_t count, const Task& task)>;
+
 // Long tasks call this often. It unwinds the task once its run has been stopped.
 void stop_if_cancelled();
 

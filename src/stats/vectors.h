@@ -1,0 +1,48 @@
+// Sums over vectors. They stay clear of BLAS, which not every build allows on several threads.
+#pragma once
+
+#include <cstddef>
+#include <numeric>
+#include <vector>
+
+namespace regsets {
+
+// Independent partial sums let the compiler use vectors, in an order that is always the same.
+template <typename T>
+T dot(const T* a, const T* b, std::size_t size) {
+  constexpr std::size_t kWays = 64 / sizeof(T);
+  T sums[kWays] = {};
+  std::size_t i = 0;
+  for (; i + kWays <= size; i += kWays) {
+#pragma GCC unroll 16
+    for (std::size_t way = 0; way < kWays; ++way) sums[way] += a[i + way] * b[i + way];
+  }
+  T total = 0;
+  for (; i < size; ++i) total += a[i] * b[i];
+#pragma GCC unroll 8
+  for (std::size_t way = 0; way < kWays / 2; ++way) total += sums[way] + sums[way + kWays / 2];
+  return total;
+}
+
+inline double dot(const std::vector<double>& a, const std::vector<double>& b) {
+  return dot(a.data(), b.data(), a.size());
+}
+
+// to += factor * from
+inline void add_multiple(double* to, double factor, const double* from, std::size_t size) {
+  for (std::size_t i = 0; i < size; ++i) to[i] += factor * from[i];
+}
+
+inline double mean(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+inline std::vector<double> squared_errors(const std::vector<double>& observed,
+                                          std::vector<double> predicted) {
+  for (std::size_t i = 0; i < observed.size(); ++i) {
+    predicted[i] = (observed[i] - predicted[i]) * (observed[i] - predicted[i]);
+  }
+  return predicted;
+}
+
+}  // namespace regsets
