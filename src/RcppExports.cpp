@@ -11,6 +11,29 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_has_avx2
+bool cpp_has_avx2();
+RcppExport SEXP _regsets_cpp_has_avx2() {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    rcpp_result_gen = Rcpp::wrap(cpp_has_avx2());
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_inspect_model
+Rcpp::List cpp_inspect_model(const Rcpp::List& spec, SEXP x, const std::vector<double>& y, SEXP new_x, int seed);
+RcppExport SEXP _regsets_cpp_inspect_model(SEXP specSEXP, SEXP xSEXP, SEXP ySEXP, SEXP new_xSEXP, SEXP seedSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type spec(specSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< SEXP >::type new_x(new_xSEXP);
+    Rcpp::traits::input_parameter< int >::type seed(seedSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_inspect_model(spec, x, y, new_x, seed));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_run_waiting_tasks
 std::vector<int> cpp_run_waiting_tasks(int count, int milliseconds, int failing, int threads, const Rcpp::Function& progress);
 RcppExport SEXP _regsets_cpp_run_waiting_tasks(SEXP countSEXP, SEXP millisecondsSEXP, SEXP failingSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -25,9 +48,93 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_screen_validated
+Rcpp::List cpp_screen_validated(const Rcpp::List& problem, const Rcpp::List& chunk, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _regsets_cpp_screen_validated(SEXP problemSEXP, SEXP chunkSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_screen_validated(problem, chunk, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_search_validated
+Rcpp::List cpp_search_validated(const Rcpp::List& problem, const Rcpp::List& chunk, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _regsets_cpp_search_validated(SEXP problemSEXP, SEXP chunkSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_validated(problem, chunk, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_search_published
+Rcpp::List cpp_search_published(const Rcpp::List& problem, const Rcpp::List& chunk, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _regsets_cpp_search_published(SEXP problemSEXP, SEXP chunkSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_search_published(problem, chunk, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_remove_nuisance
+Rcpp::NumericMatrix cpp_remove_nuisance(const Rcpp::List& nuisance, SEXP x);
+RcppExport SEXP _regsets_cpp_remove_nuisance(SEXP nuisanceSEXP, SEXP xSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type nuisance(nuisanceSEXP);
+    Rcpp::traits::input_parameter< SEXP >::type x(xSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_remove_nuisance(nuisance, x));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_regrow
+Rcpp::NumericMatrix cpp_regrow(const Rcpp::List& problem, const Rcpp::List& chunk, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _regsets_cpp_regrow(SEXP problemSEXP, SEXP chunkSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_regrow(problem, chunk, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_rank_edges
+Rcpp::List cpp_rank_edges(const Rcpp::List& problem, const Rcpp::List& chunk, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _regsets_cpp_rank_edges(SEXP problemSEXP, SEXP chunkSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_rank_edges(problem, chunk, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_regsets_cpp_has_avx2", (DL_FUNC) &_regsets_cpp_has_avx2, 0},
+    {"_regsets_cpp_inspect_model", (DL_FUNC) &_regsets_cpp_inspect_model, 5},
     {"_regsets_cpp_run_waiting_tasks", (DL_FUNC) &_regsets_cpp_run_waiting_tasks, 5},
+    {"_regsets_cpp_screen_validated", (DL_FUNC) &_regsets_cpp_screen_validated, 4},
+    {"_regsets_cpp_search_validated", (DL_FUNC) &_regsets_cpp_search_validated, 4},
+    {"_regsets_cpp_search_published", (DL_FUNC) &_regsets_cpp_search_published, 4},
+    {"_regsets_cpp_remove_nuisance", (DL_FUNC) &_regsets_cpp_remove_nuisance, 2},
+    {"_regsets_cpp_regrow", (DL_FUNC) &_regsets_cpp_regrow, 4},
+    {"_regsets_cpp_rank_edges", (DL_FUNC) &_regsets_cpp_rank_edges, 4},
     {NULL, NULL, 0}
 };
 

@@ -1,0 +1,108 @@
+# What the study's design explains by itself, as the nuisances that the C++ tests remove.
+
+# A nuisance is a list of factors and the degrees of freedom that they leave.
+new_nuisance <- function(level) {
+  list(factors = list(list(level = level, trend = numeric())), df = length(level) - max(level))
+}
+
+add_factor <- function(nuisance, level, spent, trend = numeric()) {
+  nuisance$factors <- c(nuisance$factors, list(list(level = level, trend = trend)))
+  nuisance$df <- nuisance$df - spent
+  nuisance
+}
+
+is_nested <- function(inner, outer) {
+  max(as_levels(inner, outer)) == max(inner)
+}
+
+# A pair carries the batches of both its samples. A batch of one pair has no mean to estimate.
+batch_levels <- function(tc) {
+  pairs <- tc$pairs[!tc$pairs$held_out, ]
+  from_batch <- tc$samples$batch[match(pairs$from, tc$samples$sample)]
+  level <- merge_singletons(as_levels(from_batch, pairs$batch))
+  as_levels(ifelse(tabulate(level)[level] == 1, which.max(tabulate(level)), level))
+}
+
+# Genes that show what chance looks like here: the regulators, or more genes where those are few.
+background_genes <- function(tc, regulators, least = 100, most = 500) {
+  others <- if (length(regulators) < least) sort_ids(setdiff(gene_ids(tc), regulators))
+  c(spread_over(regulators, most), spread_over(others, max(0, least - length(regulators))))
+}
+
+validated_design <- function(tc, problem, background, replicates) {
+  pairs <- tc$pairs[!tc$pairs$held_out, ]
+  group <- replicates$group[match(pairs$series, replicates$series)]
+  batch <- batch_levels(tc)
+  cell <- as_levels(group, pairs$time, pairs$step)
+  beyond_batch <- new_nuisance(batch)
+  beyond_profile <- new_nuisance(cell)
+  if (!is_nested(cell, batch)) beyond_profile <- add_factor(beyond_profile, batch, max(batch) - 1)
+  beyond_series <- add_series(beyond_profile, pairs, group, batch)
+
+  can_grade <- beyond_profile$df >= 8 && beyond_series$df >= 4
+  if (!can_grade) {
+    beyond_profile <- beyond_batch
+    beyond_series <- add_series(beyond_batch, pairs, batch, batch)
+  }
+  columns <- match(background, colnames(problem$x))
+  list(
+    beyond_batch = beyond_batch, beyond_profile = beyond_profile, beyond_series = beyond_series,
+    hidden_factors = hidden_factors(problem$x[, columns, drop = FALSE], beyond_series),
+    background = columns, can_grade = can_grade
+  )
+}
+
+# Gives each series an offset, and a trend where it is long enough. The mean offset and trend of a
+# `group` are already in the nuisance, so they cost nothing more.
+add_series <- function(nuisance, pairs, group, batch) {
+  series <- merge_singletons(as_levels(pairs$series))
+  position <- stats::ave(pairs$time, group, FUN = function(time) match(time, sort(unique(time))))
+  is_long <- !is.na(position) & stats::ave(series, pairs$series, FUN = length) >= 4
+  trend <- ifelse(is_long, position - stats::ave(position, series), 0)
+  trend <- trend / pmax(sqrt(stats::ave(trend^2, series, FUN = sum)), 1e-9)
+  beyond_groups <- function(keep) max(0, length(unique(series[keep])) - length(unique(group[keep])))
+  absorbed <- if (length(nuisance$factors) > 1 && is_nested(series, batch)) max(batch) - 1 else 0
+  spent <- max(0, beyond_groups(TRUE) - absorbed) + beyond_groups(is_long)
+  add_factor(nuisance, series, spent, trend)
+}
+
+# Patterns over the pairs that many genes share, such as a batch that nobody recorded: principal
+# components twice as large as the largest that noise would give.
+hidden_factors <- function(x, nuisance) {
+  residuals <- cpp_remove_nuisance(nuisance, x)
+  lengths <- sqrt(colSums(residuals^2))
+  residuals <- sweep(residuals[, lengths > 0, drop = FALSE], 2, lengths[lengths > 0], "/")
+  most <- min(5, nuisance$df %/% 5)
+  if (ncol(residuals) < 20 || most < 1) {
+    return(matrix(0, nrow(x), 0))
+  }
+  components <- svd(residuals, nu = most, nv = 0)
+  noise_edge <- (1 + sqrt(ncol(residuals) / nuisance$df))^2
+  components$u[, components$d[seq_len(most)]^2 > 2 * noise_edge, drop = FALSE]
+}
+
+# What the user should know about the design before trusting any set.
+design_notes <- function(tc, design, replicates, regulators) {
+  pairs <- tc$pairs[!tc$pairs$held_out, ]
+  replicate <- replicates$replicate[match(pairs$series, replicates$series)]
+  transitions <- if (tc$lagged) max(as_levels(replicate, pairs$time)) else nrow(pairs)
+  # How many regulators would correlate above 0.8 with any profile by chance.
+  lookalikes <- regulators * stats::pbeta(1 - 0.8^2, max(transitions - 2, 0.1) / 2, 0.5)
+  c(
+    if (tc$lagged && !attr(replicates, "given")) describe_replicates(replicates),
+    if (lookalikes >= 1) {
+      sprintf(paste(
+        "The training pairs hold only %d distinct transitions, too few to tell %d regulators apart",
+        "by their profiles: about %.0f would match any profile by chance. More conditions or time",
+        "points would help, and so would fewer candidate regulators."
+      ), transitions, regulators, lookalikes)
+    },
+    if (!design$can_grade) {
+      paste(
+        "Too few series share their time points to separate a regulator's effect from the time",
+        "profile, so no target can be graded \"specific\". More replicates, sampled at the same",
+        "times, would help."
+      )
+    }
+  )
+}

@@ -1,0 +1,124 @@
+#' Find each gene's sets of regulators
+#'
+#' For each target, finds a minimal set of regulators that predicts its next level, and then further
+#' sets that do about as well and share no member with each other. Their mean prediction is the
+#' ensemble.
+#'
+#' Only training pairs decide the sets, and every RMSE is measured on held-out pairs. A target's
+#' result depends on its data, the rule and the seed. It does not depend on the threads, the order
+#' of genes or samples, or the other targets, except through the false discovery rate.
+#'
+#' @inheritSection rules What a set shows
+#' @param tc The result of [time_course()] or [steady_state()].
+#' @param regulators The candidates: gene ids as text, or the path of a list of them. To give each
+#'   target its own, a data frame of allowed edges with the columns `regulator` and `target`. A
+#'   gene is never its own regulator.
+#' @param targets Gene ids as text, the path of a list of them, or `NULL` for every gene.
+#' @param rule The result of [rule_validated()] or [rule_published()].
+#' @inheritParams shared_arguments
+#' @return A fit, of class `regsets_fit`. It is plain data with no trees, so [saveRDS()] keeps it
+#'   whole. See [tidy.regsets_fit()] for its tables and [summary.regsets_fit()] for an overview.
+#' @examples
+#' study <- simulate_time_course(seed = 1)
+#' fit <- find_sets(study$data, study$regulators, study$targets, seed = 1)
+#' fit
+#' tidy(fit)
+#' @export
+find_sets <- function(tc, regulators, targets = NULL, rule = rule_validated(), seed = NULL,
+                      threads = available_threads()) {
+  check_data(tc)
+  check_rule(rule)
+  threads <- check_threads(threads)
+  candidates <- resolve_candidates(regulators, tc)
+  targets <- resolve_targets(targets, tc)
+  problem <- sets_problem(tc, candidates, rule, resolve_seed(seed))
+  for (note in problem$notes) cli::cli_inform(c(i = "{note}"))
+  solve_problem(tc, problem, targets, threads)
+}
+
+sets_problem <- function(tc, candidates, rule, seed, call = caller_env()) {
+  is_validated <- rule$type == "validated"
+  background <- if (is_validated) background_genes(tc, candidates$regulators)
+  extra <- setdiff(background, candidates$regulators)
+  problem <- new_problem(tc, candidates, rule$learner, seed, extra, call)
+  problem$rule <- rule
+  problem$rule$learner <- problem$sized_learner
+  if (!is_validated) {
+    problem$design <- list(beyond_batch = new_nuisance(rep(1L, nrow(problem$x))))
+    return(problem)
+  }
+  replicates <- find_replicates(tc, background)
+  design <- validated_design(tc, problem, background, replicates)
+  c(problem, list(
+    replicates = replicates, pools = replicate_pools(tc, replicates), design = design,
+    notes = design_notes(tc, design, replicates, length(candidates$regulators))
+  ))
+}
+
+solve_problem <- function(tc, problem, targets, threads) {
+  table <- screen_targets(tc, problem, targets, threads)
+  found <- map_chunks(
+    table$target[is.na(table$status)], problem, "Finding sets", threads,
+    function(chunk, ...) search_chunk(tc, problem, chunk, ...)
+  )
+  new_fit(tc, problem, table, found)
+}
+
+# Gives a row for each target. `status` is NA for those to search.
+screen_targets <- function(tc, problem, targets, threads) {
+  table <- bind_tables(map_chunks(
+    targets, problem, "Screening targets", threads,
+    function(chunk, ...) screen_chunk(tc, problem, chunk, ...)
+  ))
+  table$q_value <- stats::p.adjust(table$p_value, "BH")
+  table$status[which(table$q_value > (problem$rule$fdr %||% 1))] <- "not predictable"
+  table
+}
+
+screen_chunk <- function(tc, problem, targets, threads, progress) {
+  data <- target_data(tc, problem, targets, problem$pools)
+  table <- tibble::tibble(
+    target = targets, status = obstacles(data, problem), evidence = "untested", p_value = NA_real_,
+    rmse_all = NA_real_, carry = 0, deviation = 0, weight = 1, !!!control_errors(tc, data)
+  )
+  usable <- is.na(table$status)
+  if (problem$rule$type == "validated" && any(usable)) {
+    data <- subset_targets(data, usable)
+    screened <- cpp_screen_validated(problem, data, threads, progress)
+    table$p_value[usable] <- screened$p_value
+    table$evidence[usable] <- ifelse(screened$specific == 1, "specific", "profile")
+    table$rmse_all[usable] <- rmse(screened$full, data$held_out_next)
+    table[usable, forecast_columns] <- t(screened$forecast)
+  }
+  table
+}
+
+forecast_columns <- c("carry", "deviation", "weight")
+
+search_chunk <- function(tc, problem, targets, threads, progress) {
+  data <- target_data(tc, problem, targets, problem$pools)
+  search <- switch(problem$rule$type,
+    validated = cpp_search_validated,
+    published = cpp_search_published
+  )
+  found <- search(problem, data, threads, progress)
+  owner <- rep(seq_along(targets), found$n_sets)
+  observed <- data$held_out_next
+  sets <- new_sets(
+    targets[owner], sequence(found$n_sets), found$size,
+    rmse(found$predictions, observed[, owner, drop = FALSE])
+  )
+  errors <- tibble::tibble(target = targets, rmse_ensemble = NA_real_)
+  errors$rmse_ensemble[unique(owner)] <- rmse(
+    ensemble_predictions(found$predictions, owner), observed[, unique(owner), drop = FALSE]
+  )
+  if (!is.null(found$full)) errors$rmse_all <- rmse(found$full, observed)
+  list(
+    errors = errors, sets = sets, models = found$models,
+    members = new_members(sets, problem$regulators[found$column], found$importance, found$sign)
+  )
+}
+
+bind_tables <- function(tables) {
+  tibble::as_tibble(data.table::setDF(data.table::rbindlist(tables)))
+}

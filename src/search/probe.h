@@ -1,0 +1,57 @@
+// A test of whether any few regulators predict a target beyond its own level and a nuisance. It
+// picks terms by forward selection, and charges their p-value for every choice that it had.
+#pragma once
+
+#include <vector>
+
+#include "search/terms.h"
+
+namespace regsets {
+
+struct Finding {
+  double log_p = 0;
+  double share = 0;  // of what the nuisance and the own level leave unexplained
+  std::vector<Term> terms;
+
+  Columns members() const;
+};
+
+class Probe {
+ public:
+  // `level` is the target's own current level, or empty. `background` holds genes that show how
+  // large chance correlations are in this design; with none, pairs count as independent.
+  Probe(const TermTable& table, const Values& next, const Values& level, const Columns& background);
+
+  Finding find(const Columns& pool) const;
+
+  // The plain p-value of given terms once a stricter nuisance and some covariates are removed too.
+  double log_p_beyond(const std::vector<Term>& terms, const Nuisance& stricter,
+                      const MatrixView& covariates) const;
+
+  // The slope on the target's own level beside these terms, and its variance.
+  std::pair<double, double> own_slope(const std::vector<Term>& terms) const;
+
+  // For each member of a set, given the others.
+  std::vector<int> signs(const Columns& members) const;
+
+  // For each regulator alone.
+  Values partial_correlations(const Columns& pool) const;
+  std::vector<int> signs_alone(const Columns& pool, const Values& correlations) const;
+
+ private:
+  Regression fit(const std::vector<Term>& terms) const;
+  double effective_df(const Regression& fitted) const;
+  double log_p_of_step(const Regression& before, const Regression& after) const;
+  Term best_product(const Regression& current, const Columns& pool, Columns anchors) const;
+  void prune(std::vector<Term>& terms, std::size_t choices) const;
+
+  const TermTable& table_;
+  const Columns& background_;
+  Values next_;   // scaled to unit length
+  Values level_;  // scaled alike
+  Regression start_;
+  double df_;
+  double inflation_ = 1;
+};
+
+}  // namespace regsets

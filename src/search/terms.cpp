@@ -1,0 +1,91 @@
+#include "search/terms.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/tails.h"
+#include "stats/vectors.h"
+
+namespace regsets {
+
+void FloatColumns::set(std::size_t col, const Values& values) {
+  float* to = values_.data() + col * rows_;
+  for (std::size_t row = 0; row < rows_; ++row) to[row] = static_cast<float>(values[row]);
+}
+
+Values FloatColumns::products(const Columns& columns, const Values& vector) const {
+  stop_if_cancelled();
+  const std::vector<float> narrow(vector.begin(), vector.end());
+  Values sums(columns.size());
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    sums[i] = dot(column(columns[i]), narrow.data(), rows_);
+  }
+  return sums;
+}
+
+TermTable::TermTable(const MatrixView& x, Nuisance nuisance, const Runner& run)
+    : nuisance_(std::move(nuisance)),
+      centred_(x.rows, x.cols),
+      linear_(x.rows, x.cols),
+      squares_(x.rows, x.cols) {
+  const Nuisance intercept({{std::vector<int>(x.rows), {}}}, 0);
+  run(x.cols, [&](std::size_t col, std::size_t /*worker*/) {
+    Values values = x.copy_column(col);
+    Values cleaned = nuisance_.clean(values);
+    normalize(cleaned);
+    linear_.set(col, cleaned);
+    pull_in_outliers(values);
+    intercept.remove(values);
+    normalize(values);
+    centred_.set(col, values);
+    squares_.set(col, product({static_cast<int>(col), static_cast<int>(col)}));
+  });
+}
+
+Values TermTable::product(Term term) const {
+  Values values = centred_.get(term.first);
+  const Values other = centred_.get(term.second);
+  for (std::size_t row = 0; row < values.size(); ++row) values[row] *= other[row];
+  values = nuisance_.clean(std::move(values));
+  normalize(values);
+  return values;
+}
+
+Values TermTable::values(Term term) const {
+  if (term.is_product()) return product(term);
+  return (term.second == Term::kAlone ? linear_ : squares_).get(term.first);
+}
+
+ColumnEffects::ColumnEffects(const FloatColumns& table, const Columns& columns,
+                             const Regression& regression)
+    : table_(table),
+      columns_(columns),
+      overlap_(table.products(columns, regression.residual())),
+      novelty_(columns.size(), 1) {
+  for (const Values& direction : regression.basis()) update(direction, 0);
+}
+
+void ColumnEffects::update(const Values& direction, double effect) {
+  const Values shared = table_.products(columns_, direction);
+  for (std::size_t i = 0; i < shared.size(); ++i) {
+    overlap_[i] -= effect * shared[i];
+    novelty_[i] -= shared[i] * shared[i];
+  }
+}
+
+double ColumnEffects::effect(std::size_t place) const {
+  return novelty_[place] > 1e-4 ? overlap_[place] / std::sqrt(novelty_[place]) : 0;
+}
+
+int sign_of_effect(double slope_effect, double curved, double terms, double unexplained,
+                   double df) {
+  const double share = curved / unexplained;
+  // The cheap checks come first, since this runs for every edge.
+  if (curved > slope_effect * slope_effect && share * df > 5 &&
+      log_p_of_share(share, terms, df) < std::log(0.001)) {
+    return 0;
+  }
+  return static_cast<int>(slope_effect > 0) - static_cast<int>(slope_effect < 0);
+}
+
+}  // namespace regsets

@@ -1,0 +1,71 @@
+// The default rule: test first whether regulators predict the target at all, and whether they do so
+// beyond the profile that replicates share. Then choose sets by their errors on unseen pairs.
+#pragma once
+
+#include "search/probe.h"
+#include "search/search.h"
+
+namespace regsets {
+
+// What all targets share.
+struct ValidatedDesign {
+  TermTable beyond_batch;
+  TermTable beyond_profile;
+  Nuisance beyond_series;     // also each series' own offset and trend
+  MatrixView hidden_factors;  // patterns that run through many genes at once
+  Columns background;
+  bool can_grade;  // whether there are replicates to measure the profile with
+};
+
+struct ValidatedOptions {
+  double alpha;  // for the grade "specific"
+  double keep;   // the share of the best set's gain that a further set must reach
+  std::size_t max_size;
+  std::size_t max_sets;
+  std::size_t max_profile_sets;
+};
+
+struct Screening {
+  double p_value;
+  std::unique_ptr<Model> full_model;
+};
+
+class ValidatedFinder : public SetFinder {
+ public:
+  ValidatedFinder(const Learner& learner, const ValidatedDesign& design, const Target& target,
+                  const ValidatedOptions& options);
+
+  // Tests whether the candidates predict the target beyond its own level and its batch.
+  Screening screen();
+
+  RegulatorSet next_set(const Columns& pool) override;
+
+  bool is_specific() const { return specific_; }
+  const Forecast& forecast() const { return forecast_; }
+  double share() const { return first_finding_.share; }
+
+ private:
+  bool shows_specific(const Finding& finding) const;
+  Forecast choose_forecast() const;
+  Values baseline_errors() const;
+  double p_value(const Finding& finding, const Model& model) const;
+  double error(const Model& model) const;
+  std::unique_ptr<Model> shrink(std::unique_ptr<Model> model, const Columns& promising,
+                                const Columns& required);
+
+  const ValidatedDesign& design_;
+  const Target& target_;
+  const ValidatedOptions& options_;
+  Probe any_effect_;
+  Probe specific_effect_;
+  Finding first_finding_;
+  bool specific_;
+  Forecast forecast_;
+  Values response_;
+  std::unique_ptr<Trainer> trainer_;
+  Values baseline_errors_;
+  std::size_t sets_found_ = 0;
+  double best_gain_ = 0;
+};
+
+}  // namespace regsets

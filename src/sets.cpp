@@ -1,0 +1,193 @@
+#include <Rcpp.h>
+
+#include "job.h"
+#include "search/edges.h"
+#include "search/published.h"
+#include "search/validated.h"
+
+using Rcpp::Named;
+using namespace regsets;
+
+namespace {
+
+// What is kept of a set once its trees are gone.
+struct SetRecord {
+  Columns columns;
+  Values importance;
+  std::vector<int> signs;
+  Values predictions;
+  std::shared_ptr<Model> custom_model;
+};
+
+std::vector<SetRecord> record_sets(SetFinder& finder, const Forecast& forecast, const Job& job,
+                                   const Target& target) {
+  std::vector<SetRecord> records;
+  find_disjoint_sets(finder, target.candidates, [&](RegulatorSet set) {
+    const Model& model = *set.model;
+    records.push_back({model.columns, model.importance, std::move(set.signs),
+                       forecast.next_level(model, job.held_out_x, target.held_out),
+                       is_custom(model) ? set.model : nullptr});
+  });
+  return records;
+}
+
+Rcpp::List wrap_sets(const std::vector<std::vector<SetRecord>>& by_target, std::size_t held_out) {
+  std::vector<int> counts;
+  std::vector<int> sizes;
+  Columns columns;
+  Values importance;
+  std::vector<int> signs;
+  std::vector<Values> predictions;
+  std::vector<Rcpp::RObject> models;
+  for (const auto& records : by_target) {
+    counts.push_back(static_cast<int>(records.size()));
+    for (const SetRecord& set : records) {
+      sizes.push_back(static_cast<int>(set.columns.size()));
+      columns.insert(columns.end(), set.columns.begin(), set.columns.end());
+      importance.insert(importance.end(), set.importance.begin(), set.importance.end());
+      signs.insert(signs.end(), set.signs.begin(), set.signs.end());
+      predictions.push_back(set.predictions);
+      if (set.custom_model) models.emplace_back(r_model(*set.custom_model));
+    }
+  }
+  return Rcpp::List::create(Named("n_sets") = counts, Named("size") = sizes,
+                            Named("column") = wrap_columns(columns),
+                            Named("importance") = importance, Named("sign") = signs,
+                            Named("predictions") = wrap_matrix(predictions, held_out),
+                            Named("models") = Rcpp::List(models.begin(), models.end()));
+}
+
+ValidatedDesign as_design(const Rcpp::List& design, const Job& job) {
+  return {TermTable(job.x, as_nuisance(design["beyond_batch"]), job.prepare),
+          TermTable(job.x, as_nuisance(design["beyond_profile"]), job.prepare),
+          as_nuisance(design["beyond_series"]),
+          as_view(design["hidden_factors"]),
+          as_columns(design["background"]),
+          Rcpp::as<bool>(design["can_grade"])};
+}
+
+ValidatedOptions as_options(const Rcpp::List& rule) {
+  const auto count = [&rule](const char* name) { return Rcpp::as<std::size_t>(rule[name]); };
+  return {Rcpp::as<double>(rule["alpha"]), Rcpp::as<double>(rule["keep"]), count("max_size"),
+          count("max_sets"), count("max_profile_sets")};
+}
+
+}  // namespace
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_screen_validated(const Rcpp::List& problem, const Rcpp::List& chunk, int threads,
+                                const Rcpp::Function& progress) {
+  const Job job(problem, chunk, threads, progress);
+  const ValidatedDesign design = as_design(problem["design"], job);
+  const ValidatedOptions options = as_options(problem["rule"]);
+  const std::size_t count = job.targets.size();
+  Values p_values(count), share(count);
+  std::vector<int> specific(count);
+  std::vector<Values> forecasts(count);
+  std::vector<Values> predictions(count);
+  job.for_each_target([&](const Target& target, std::size_t index) {
+    ValidatedFinder finder(*job.learner, design, target, options);
+    const Screening screening = finder.screen();
+    const Forecast& forecast = finder.forecast();
+    p_values[index] = screening.p_value;
+    share[index] = finder.share();
+    specific[index] = static_cast<int>(finder.is_specific());
+    forecasts[index] = {forecast.carry, forecast.deviation, forecast.weight};
+    predictions[index] =
+        forecast.next_level(*screening.full_model, job.held_out_x, target.held_out);
+  });
+  return Rcpp::List::create(Named("p_value") = p_values, Named("specific") = specific,
+                            Named("share") = share, Named("forecast") = wrap_matrix(forecasts, 3),
+                            Named("full") = wrap_matrix(predictions, job.held_out_x.rows));
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_search_validated(const Rcpp::List& problem, const Rcpp::List& chunk, int threads,
+                                const Rcpp::Function& progress) {
+  const Job job(problem, chunk, threads, progress);
+  const ValidatedDesign design = as_design(problem["design"], job);
+  const ValidatedOptions options = as_options(problem["rule"]);
+  std::vector<std::vector<SetRecord>> sets(job.targets.size());
+  job.for_each_target([&](const Target& target, std::size_t index) {
+    ValidatedFinder finder(*job.learner, design, target, options);
+    sets[index] = record_sets(finder, finder.forecast(), job, target);
+  });
+  return wrap_sets(sets, job.held_out_x.rows);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_search_published(const Rcpp::List& problem, const Rcpp::List& chunk, int threads,
+                                const Rcpp::Function& progress) {
+  const Job job(problem, chunk, threads, progress);
+  const TermTable terms(job.x, as_nuisance(Rcpp::List(problem["design"])["beyond_batch"]),
+                        job.prepare);
+  const auto alpha = Rcpp::as<double>(Rcpp::List(problem["rule"])["alpha"]);
+  std::vector<std::vector<SetRecord>> sets(job.targets.size());
+  std::vector<Values> predictions(job.targets.size());
+  job.for_each_target([&](const Target& target, std::size_t index) {
+    PublishedFinder finder(*job.learner, terms, target, alpha);
+    predictions[index] = finder.full_model().predict(job.held_out_x);
+    sets[index] = record_sets(finder, Forecast(), job, target);
+  });
+  Rcpp::List result = wrap_sets(sets, job.held_out_x.rows);
+  result["full"] = wrap_matrix(predictions, job.held_out_x.rows);
+  return result;
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_remove_nuisance(const Rcpp::List& nuisance, SEXP x) {
+  const Nuisance effects = as_nuisance(nuisance);
+  const MatrixView values = as_view(x);
+  std::vector<Values> columns(values.cols);
+  for (std::size_t col = 0; col < values.cols; ++col) {
+    columns[col] = values.copy_column(col);
+    effects.remove(columns[col]);
+  }
+  return wrap_matrix(columns, values.rows);
+}
+
+// Grows each entry of the chunk again on its allowed regulators, and predicts `held_out_x`.
+// [[Rcpp::export(rng = false)]]
+Rcpp::NumericMatrix cpp_regrow(const Rcpp::List& problem, const Rcpp::List& chunk, int threads,
+                               const Rcpp::Function& progress) {
+  const Job job(problem, chunk, threads, progress);
+  const MatrixView forecasts = as_view(chunk["forecast"]);
+  std::vector<Values> predictions(job.targets.size());
+  job.for_each_target([&](const Target& target, std::size_t index) {
+    const double* values = forecasts.column(index);
+    const Forecast forecast{values[0], values[1], values[2]};
+    const auto model = job.learner->trainer(forecast.response(target), target.key)
+                           ->fit(target.candidates, Need::kPredictions);
+    predictions[index] = forecast.next_level(*model, job.held_out_x, target.held_out);
+  });
+  return wrap_matrix(predictions, job.held_out_x.rows);
+}
+
+// [[Rcpp::export(rng = false)]]
+Rcpp::List cpp_rank_edges(const Rcpp::List& problem, const Rcpp::List& chunk, int threads,
+                          const Rcpp::Function& progress) {
+  const Job job(problem, chunk, threads, progress);
+  const TermTable terms(job.x, as_nuisance(Rcpp::List(problem["design"])["beyond_batch"]),
+                        job.prepare);
+  const TargetTable panel(problem["panel"], job.x.cols, 0);
+  const auto panel_gene = [&panel](std::size_t index) { return panel.get(index); };
+  const Values hubs = hub_scores(terms, job.x.cols, panel.size(), panel_gene, job.prepare);
+  TopEdges top(Rcpp::as<std::size_t>(problem["top"]));
+  job.for_each_target([&](const Target& target, std::size_t index) {
+    top.add(weigh_edges(*job.learner, terms, hubs, target, static_cast<int>(index)));
+  });
+
+  const std::vector<Edge> edges = top.take();
+  const auto count = static_cast<R_xlen_t>(edges.size());
+  Rcpp::IntegerVector regulator(count), target(count), sign(count);
+  Rcpp::NumericVector weight(count);
+  for (R_xlen_t i = 0; i < count; ++i) {
+    regulator[i] = edges[i].regulator + 1;
+    target[i] = edges[i].target + 1;
+    weight[i] = edges[i].weight;
+    sign[i] = edges[i].sign;
+  }
+  return Rcpp::List::create(Named("regulator") = regulator, Named("target") = target,
+                            Named("weight") = weight, Named("sign") = sign,
+                            Named("count") = static_cast<double>(top.offered()));
+}
