@@ -9,7 +9,7 @@
 #' @param gold The known network: a data frame with the columns `regulator` and `target`, or a path
 #'   for [read_network()].
 #' @param regulators,targets Text: the genes that were candidates. `NULL` takes those of `edges`, or
-#'   for the best pairs of an edge classifier, all that it scored. Give them for any other
+#'   for the best pairs of an [edge_classifier()], all that it scored. Give them for any other
 #'   ranking that was cut short, or the edges of genes that fell off it will not count as missed.
 #' @param unlisted What becomes of candidates that `edges` does not list. `"last"` ties them below
 #'   all others, as suits a ranking that was cut short. `"ignore"` leaves them out, as suits a
@@ -24,8 +24,7 @@
 #' @export
 score_edges <- function(edges, gold, regulators = NULL, targets = NULL, unlisted = "last") {
   call <- rlang::current_env()
-  check_string(unlisted)
-  rlang::arg_match0(unlisted, c("last", "ignore"))
+  check_choice(unlisted, c("last", "ignore"))
   listed <- pair_ids(edges, "edges", call)
   score <- edge_scores(edges, call)
   gold <- as_gold(gold, call)

@@ -14,7 +14,7 @@ where higher means more likely. A pair that is listed twice keeps its higher sco
 for \code{\link[=read_network]{read_network()}}.}
 
 \item{regulators, targets}{Text: the genes that were candidates. \code{NULL} takes those of \code{edges}, or
-for the best pairs of an edge classifier, all that it scored. Give them for any other
+for the best pairs of an \code{\link[=edge_classifier]{edge_classifier()}}, all that it scored. Give them for any other
 ranking that was cut short, or the edges of genes that fell off it will not count as missed.}
 
 \item{unlisted}{What becomes of candidates that \code{edges} does not list. \code{"last"} ties them below
