@@ -9,6 +9,30 @@ cpp_inspect_model <- function(spec, x, y, new_x, seed) {
     .Call(`_regsets_cpp_inspect_model`, spec, x, y, new_x, seed)
 }
 
+cpp_pair_features <- function(recipe, pairs, threads) {
+    .Call(`_regsets_cpp_pair_features`, recipe, pairs, threads)
+}
+
+cpp_score_pairs <- function(recipe, pairs, projection, model, threads) {
+    .Call(`_regsets_cpp_score_pairs`, recipe, pairs, projection, model, threads)
+}
+
+cpp_kernel_sum <- function(model, x, allow_avx2, threads) {
+    .Call(`_regsets_cpp_kernel_sum`, model, x, allow_avx2, threads)
+}
+
+cpp_principal_projection <- function(x, components) {
+    .Call(`_regsets_cpp_principal_projection`, x, components)
+}
+
+cpp_squared_distances <- function(x, landmarks) {
+    .Call(`_regsets_cpp_squared_distances`, x, landmarks)
+}
+
+cpp_fit_rewklr <- function(distances, y, counts, settings, threads, progress) {
+    .Call(`_regsets_cpp_fit_rewklr`, distances, y, counts, settings, threads, progress)
+}
+
 cpp_run_waiting_tasks <- function(count, milliseconds, failing, threads, progress) {
     .Call(`_regsets_cpp_run_waiting_tasks`, count, milliseconds, failing, threads, progress)
 }

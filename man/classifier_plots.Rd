@@ -12,13 +12,13 @@
 \alias{plot.regsets_evaluation}
 \title{Plots of a classifier's tuning and tests}
 \usage{
-autoplot.regsets_tuning(object, ...)
+\method{autoplot}{regsets_tuning}(object, ...)
 
-autoplot.regsets_curve(object, ...)
+\method{autoplot}{regsets_curve}(object, ...)
 
-autoplot.regsets_recall(object, ...)
+\method{autoplot}{regsets_recall}(object, ...)
 
-autoplot.regsets_evaluation(object, ...)
+\method{autoplot}{regsets_evaluation}(object, ...)
 
 \method{plot}{regsets_tuning}(x, ...)
 

@@ -34,6 +34,82 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_pair_features
+Rcpp::NumericMatrix cpp_pair_features(const Rcpp::List& recipe, const Rcpp::List& pairs, int threads);
+RcppExport SEXP _regsets_cpp_pair_features(SEXP recipeSEXP, SEXP pairsSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type recipe(recipeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type pairs(pairsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_pair_features(recipe, pairs, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_score_pairs
+Rcpp::NumericVector cpp_score_pairs(const Rcpp::List& recipe, const Rcpp::List& pairs, const arma::mat& projection, const Rcpp::List& model, int threads);
+RcppExport SEXP _regsets_cpp_score_pairs(SEXP recipeSEXP, SEXP pairsSEXP, SEXP projectionSEXP, SEXP modelSEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type recipe(recipeSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type pairs(pairsSEXP);
+    Rcpp::traits::input_parameter< const arma::mat& >::type projection(projectionSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_score_pairs(recipe, pairs, projection, model, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_kernel_sum
+Rcpp::NumericVector cpp_kernel_sum(const Rcpp::List& model, const Rcpp::NumericMatrix& x, bool allow_avx2, int threads);
+RcppExport SEXP _regsets_cpp_kernel_sum(SEXP modelSEXP, SEXP xSEXP, SEXP allow_avx2SEXP, SEXP threadsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type model(modelSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::NumericMatrix& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< bool >::type allow_avx2(allow_avx2SEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_kernel_sum(model, x, allow_avx2, threads));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_principal_projection
+arma::mat cpp_principal_projection(const arma::mat& x, int components);
+RcppExport SEXP _regsets_cpp_principal_projection(SEXP xSEXP, SEXP componentsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< int >::type components(componentsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_principal_projection(x, components));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_squared_distances
+arma::mat cpp_squared_distances(const arma::mat& x, const arma::mat& landmarks);
+RcppExport SEXP _regsets_cpp_squared_distances(SEXP xSEXP, SEXP landmarksSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type x(xSEXP);
+    Rcpp::traits::input_parameter< const arma::mat& >::type landmarks(landmarksSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_squared_distances(x, landmarks));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_fit_rewklr
+Rcpp::List cpp_fit_rewklr(const arma::mat& distances, const arma::vec& y, const arma::mat& counts, const Rcpp::List& settings, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _regsets_cpp_fit_rewklr(SEXP distancesSEXP, SEXP ySEXP, SEXP countsSEXP, SEXP settingsSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const arma::mat& >::type distances(distancesSEXP);
+    Rcpp::traits::input_parameter< const arma::vec& >::type y(ySEXP);
+    Rcpp::traits::input_parameter< const arma::mat& >::type counts(countsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_fit_rewklr(distances, y, counts, settings, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_run_waiting_tasks
 std::vector<int> cpp_run_waiting_tasks(int count, int milliseconds, int failing, int threads, const Rcpp::Function& progress);
 RcppExport SEXP _regsets_cpp_run_waiting_tasks(SEXP countSEXP, SEXP millisecondsSEXP, SEXP failingSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -128,6 +204,12 @@ END_RCPP
 static const R_CallMethodDef CallEntries[] = {
     {"_regsets_cpp_has_avx2", (DL_FUNC) &_regsets_cpp_has_avx2, 0},
     {"_regsets_cpp_inspect_model", (DL_FUNC) &_regsets_cpp_inspect_model, 5},
+    {"_regsets_cpp_pair_features", (DL_FUNC) &_regsets_cpp_pair_features, 3},
+    {"_regsets_cpp_score_pairs", (DL_FUNC) &_regsets_cpp_score_pairs, 5},
+    {"_regsets_cpp_kernel_sum", (DL_FUNC) &_regsets_cpp_kernel_sum, 4},
+    {"_regsets_cpp_principal_projection", (DL_FUNC) &_regsets_cpp_principal_projection, 2},
+    {"_regsets_cpp_squared_distances", (DL_FUNC) &_regsets_cpp_squared_distances, 2},
+    {"_regsets_cpp_fit_rewklr", (DL_FUNC) &_regsets_cpp_fit_rewklr, 6},
     {"_regsets_cpp_run_waiting_tasks", (DL_FUNC) &_regsets_cpp_run_waiting_tasks, 5},
     {"_regsets_cpp_screen_validated", (DL_FUNC) &_regsets_cpp_screen_validated, 4},
     {"_regsets_cpp_search_validated", (DL_FUNC) &_regsets_cpp_search_validated, 4},
