@@ -2,7 +2,8 @@
 
 has_role <- function(names, roles) {
   suffix <- "(genes?)?(s|list|names?|ids?|symbols?|locus|orf|entrez(id)?|ensembl(id)?)?"
-  grepl(paste0("^(", paste(roles, collapse = "|"), ")", suffix, "$"), name_key(names))
+  prefix <- "(name|symbol|(uniprot|ncbigene|gene)?id)?"
+  matches_any(name_key(names), paste0(prefix, roles, suffix))
 }
 
 is_regulator_name <- function(names) {
@@ -34,9 +35,10 @@ edges_from_list <- function(table, wanted, say_no_header) {
   if (is.null(table$names) && say_no_header && is_stranger) {
     cli::cli_inform(c(i = "Took {.val {cells[1, ends]}} for an edge: see {.arg header}."))
   }
+  body <- grid_rows(table$body, has_both_ends(cells[, ends[1]], cells[, ends[2]]))
   edges <- c(
-    list(regulator = cells[, ends[1]], target = cells[, ends[2]]),
-    edge_attributes(names, table$body, ends, given$sign)
+    list(regulator = body$cells[, ends[1]], target = body$cells[, ends[2]]),
+    edge_attributes(names, body, ends, given$sign)
   )
   is_edge <- edges$is_edge %||% TRUE
   if (!all(is_edge)) cli::cli_inform(c(i = "Left out {sum(!is_edge)} row{?s} marked as no edge."))
@@ -66,7 +68,7 @@ choose_ends <- function(names, cells, given) {
 choose_named_ends <- function(names, cells, regulators, targets) {
   pairs <- expand.grid(regulator = regulators, target = targets)
   keys <- name_key(names)
-  kind <- sub(".*?(name|symbol|id|locus|orf|)s?$", "\\1", keys, perl = TRUE)
+  kind <- sub(".*?(name|symbol|id|locus|orf|$).*", "\\1", keys, perl = TRUE)
   is_vague <- keys %in% c("source", "gene")
   has_gaps <- colSums(cells == "") > 0
   both <- function(trait) trait[pairs$regulator] + trait[pairs$target]
@@ -103,7 +105,7 @@ edge_attributes <- function(names, body, ends, sign_column) {
   named <- function(...) rest[matches_any(keys, ...)]
   signed <- c(sign_column, named(
     "sign", "mor", "mode(ofregulation)?", "effect", "direction", "regulation(type)?",
-    "(interaction|edge)?type", "interaction", "relation(ship)?"
+    "(interaction|edge)?type", "interaction", "relation(ship)?", "edge"
   ))
   valued <- named(
     "(edge)?weight", "score", "importance", "value", "edge", "isedge", "label", "interaction",
@@ -112,11 +114,11 @@ edge_attributes <- function(names, body, ends, sign_column) {
   if (!any(nzchar(names))) {
     # Without a header only the third column is looked at, so an id or a reference is never used.
     third <- if (max(ends) <= 3) intersect(rest, 1:3)
-    is_value <- all(is_strength(body$cells[, third]))
+    is_value <- holds_strengths(body$cells[, third])
     if (is_value && max(ends) == 2) valued <- third else signed <- c(signed, third)
     if (is_value && max(ends) == 3) signed <- sign_column
   }
-  valued <- Filter(function(j) all(is_strength(body$cells[, j])), setdiff(valued, sign_column))
+  valued <- Filter(function(j) holds_strengths(body$cells[, j]), setdiff(valued, sign_column))
   signed <- setdiff(signed, valued)
   result <- list()
   if (length(valued) > 0) {
@@ -128,9 +130,9 @@ edge_attributes <- function(names, body, ends, sign_column) {
   list(sign = signs %||% result$sign, weight = result$weight, is_edge = result$is_edge)
 }
 
-is_strength <- function(text) {
-  text <- unique(as.vector(text))
-  looks_like_number(text) | !is.na(as_flag(text)) | text %in% c("", "NA")
+holds_strengths <- function(text) {
+  text <- utils::head(text[nzchar(text)], 1000)
+  sum(looks_like_number(text) | !is.na(as_flag(text))) > length(text) / 2
 }
 
 is_list_name <- function(names) {

@@ -29,7 +29,7 @@ is_annotation_name <- function(names) {
   )
   others <- matches(
     "description", "(gene)?(bio)?type", "(percent(age)?)?(gene)?gc(content)?", "tax(on)?id",
-    "version", "copies", "index", "notes?", "comments?"
+    "version", "copies", "gweight", "index", "notes?", "comments?"
   )
   limits <- limits & ((any(places) && sum(limits) > 1) | nchar(keys) > 5)
   places | limits | statistics | others | is_id_name(names)
@@ -67,20 +67,27 @@ number_share <- function(cells) {
 choose_columns <- function(names, cells, options) {
   share <- number_share(cells)
   is_text <- !is.na(share) & share <= 0.5
-  is_blank <- !nzchar(names) & colSums(cells != "") == 0
+  is_empty <- !nzchar(names) & colSums(cells != "") == 0
   id <- if (is.null(options$id)) {
-    choose_id(names, cells, is_text, is_blank)
+    choose_id(names, cells, is_text, is_empty)
   } else {
     find_columns(options$id, names, "id")
   }
-  usable <- !is_blank & !seq_along(names) %in% id
+  usable <- !is_empty & !seq_along(names) %in% id
   samples <- if (is.null(options$columns)) {
     is_counter <- seq_along(names) == 1 & counts_rows(names[1], cells[, 1])
     choose_samples(names, cells, share, usable & !is_counter, options$genes_in)
   } else {
     find_columns(options$columns, names, "columns")
   }
-  list(id = id, samples = samples, others = setdiff(which(usable), samples))
+  others <- setdiff(which(usable), samples)
+  if (length(samples) == 1 && is.null(options$columns) && any(is_sample_name(names[others]))) {
+    abort_reading(
+      "The table is long, with a row for each gene and sample.",
+      i = "Give each sample a column, as {.fn tidyr::pivot_wider} does."
+    )
+  }
+  list(id = id, samples = samples, others = others)
 }
 
 # As R and pandas write before the first real column.
@@ -89,14 +96,15 @@ counts_rows <- function(name, cells) {
     (name_key(name) != "1" || startsWith(name, "..."))
 }
 
-choose_id <- function(names, cells, is_text, is_blank) {
-  first <- which(!is_blank)[1]
-  is_named <- is_id_name(names) | grepl("^sample(s|id|name)?$", name_key(names))
+choose_id <- function(names, cells, is_text, is_empty) {
+  first <- which(!is_empty)[1]
+  is_named <- is_id_name(names) | is_sample_name(names)
   is_unnamed_first <- seq_along(names) == first &
     (!nzchar(names) | counts_rows(names[first], cells[, first]))
   is_label <- is_text & !is_annotation_name(names)
   is_first <- seq_along(names) == first
   ranked <- c(
+    which(is_first & !any(nzchar(names))),
     which(is_first & is_label & anyDuplicated(cells[, first]) == 0),
     which(is_named), which(is_label), which(is_unnamed_first), which(is_text)
   )
@@ -132,13 +140,19 @@ choose_quantity <- function(keys) {
   }
 }
 
+is_sample_name <- function(names) {
+  matches_any(name_key(names), "sample(s|id|name)?")
+}
+
 is_time_name <- function(names) {
   grepl("^(time.*|t|tp|hours?|minutes?|days?)$", name_key(names))
 }
 
+# Rows that sum up or describe the samples.
 summary_rows <- local({
   sums <- c("Total", "Totals", "Sum", "Mean", "Average", "Median", "Grand Total", "Subtotal")
   sums <- c(sums, "Total Counts", "Total Reads", "Column Sum", "Library Size", "Lib Size")
+  sums <- c(sums, "Time", "Timepoint", "Series", "Condition", "Replicate", "Batch", "Eweight")
   sums <- c(sums, paste0(substr(sums, 1, 1), tolower(substring(sums, 2))))
   sums <- c(sums, tolower(sums), toupper(sums))
   unique(c(
@@ -156,10 +170,15 @@ is_summary_row <- function(ids) {
 assemble_matrix <- function(ids, values, options, sep = NA) {
   summaries <- is_summary_row(ids)
   if (any(summaries)) {
-    # Said for each of hundreds of files, so without cli's costly markup.
     cli::cli_inform(c(i = "Left out summary rows: {toString(ids[summaries])}."))
-    values <- lapply(values, `[`, !summaries)
-    ids <- ids[!summaries]
+  }
+  is_empty <- function(row) all(is_missing_text(vapply(values, function(x) paste(x[row]), "")))
+  # pandas gives the name of the id column a row of its own.
+  is_label <- seq_along(ids) == 1 & is_id_name(ids[1])
+  unused <- c(which(summaries), Filter(is_empty, which(is_blank(ids) | is_label)))
+  if (length(unused) > 0) {
+    values <- lapply(values, `[`, -unused)
+    ids <- ids[-unused]
   }
   if (length(ids) == 0) abort_reading("It holds no expression rows.")
   is_text <- !vapply(values, is.numeric, NA)

@@ -2,7 +2,8 @@
 
 read_expression_file <- function(path, options) {
   if (is_workbook(path)) {
-    grid <- workbook_grid(path, options$sheet)
+    suits <- function(grid) !is_sheet_grid(grid) && is.list(find_layout(grid, options))
+    grid <- read_grid(path, options$sheet, suits = suits)
     return(matrix_from_grid(grid, find_layout(grid, options), options))
   }
   path <- plain_file(path, options$encoding)
@@ -116,7 +117,7 @@ choose_header <- function(grid, above, first, starts, options) {
   }
   is_named <- function(row) {
     corner <- grid$cells[row, 1]
-    is_id_name(corner) | matches_any(name_key(corner), "samples?(id|name)?", "time(points?)?")
+    is_id_name(corner) | is_sample_name(corner) | matches_any(name_key(corner), "time(points?)?")
   }
   if (!is.null(options$skip)) {
     return(c(above, first)[1])
@@ -137,9 +138,8 @@ choose_header <- function(grid, above, first, starts, options) {
 # The first row holds numbers: they are the names of samples, such as times, or the first gene.
 numeric_header <- function(grid, first, header) {
   row <- grid$cells[first, seq_len(grid$width[first])]
-  numbers <- parse_numbers(row[looks_like_number(row)], ".")
   if (is.null(header)) {
-    header <- if (length(numbers) == 1 || is_summary_row(row[1])) {
+    header <- if (sum(looks_like_number(row[-1])) <= 1 || is_summary_row(row[1])) {
       FALSE
     } else if (!nzchar(row[1])) {
       TRUE
@@ -284,7 +284,7 @@ matrix_from_columns <- function(columns, layout, options, sep) {
   ids <- if (length(layout$id) > 0) trim(columns[[layout$id]]) else seq_along(columns[[1]])
   values <- stats::setNames(columns[layout$samples], layout$names[layout$samples])
   x <- assemble_matrix(as.character(ids), values, options, sep)
-  if (options$genes_in == "rows" && isTRUE(grepl("^sample", name_key(layout$names[layout$id])))) {
+  if (options$genes_in == "rows" && is_sample_name(layout$names[layout$id])) {
     cli::cli_inform(c("!" = "If its rows are samples, use {.code genes_in = \"columns\"}."))
   }
   x

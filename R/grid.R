@@ -26,29 +26,34 @@ is_workbook <- function(path) {
   !is.na(readxl::format_from_signature(path))
 }
 
-read_grid <- function(path, sheet = NULL, encoding = "UTF-8", sep = NULL) {
+read_grid <- function(path, sheet = NULL, encoding = "UTF-8", suits = function(grid) TRUE) {
   if (is_workbook(path)) {
-    return(workbook_grid(path, sheet))
+    return(sheet_grid(path, sheet %||% choose_sheet(path, suits)))
   }
-  text_grid(read_lines(plain_file(path, encoding)), sep)
+  text_grid(read_lines(plain_file(path, encoding)))
 }
 
-workbook_grid <- function(path, sheet) {
-  read <- function(name, ...) {
-    readxl::read_excel(
-      path, name, ...,
-      col_names = FALSE, col_types = "text", .name_repair = "minimal", progress = FALSE
-    )
+# The first sheet that has a table for which `suits()` is true, so that notes are passed over.
+choose_sheet <- function(path, suits) {
+  sheets <- readxl::excel_sheets(path)
+  if (length(sheets) == 1) {
+    return(1)
   }
-  if (is.null(sheet)) {
-    sheets <- readxl::excel_sheets(path)
-    sheet <- sheets[1]
-    if (length(sheets) > 1) {
-      sheet <- Find(function(name) nrow(read(name, n_max = 1)) > 0, sheets) %||% sheet
-      cli::cli_inform(c(i = "Read {.val {sheet}} of the sheets {.val {sheets}}: see {.arg sheet}."))
-    }
+  has_table <- function(name) {
+    grid <- sheet_grid(path, name, last_row = 100)
+    sum(grid$filled > 1) > 1 && suits(grid)
   }
-  cells <- unname(as.matrix(read(sheet, range = readxl::cell_rows(c(1, NA)))))
+  is_usable <- function(name) suppressMessages(tryCatch(has_table(name), error = function(e) FALSE))
+  sheet <- Find(is_usable, sheets) %||% sheets[1]
+  cli::cli_inform(c(i = "Read {.val {sheet}} of the sheets {.val {sheets}}: see {.arg sheet}."))
+  sheet
+}
+
+sheet_grid <- function(path, sheet, last_row = NA) {
+  cells <- unname(as.matrix(readxl::read_excel(
+    path, sheet, readxl::cell_rows(c(1, last_row)),
+    col_names = FALSE, col_types = "text", .name_repair = "minimal", progress = FALSE
+  )))
   cells[is.na(cells)] <- ""
   new_grid(cells, seq_len(nrow(cells)), rep(ncol(cells), nrow(cells)), sep = NA)
 }

@@ -1,12 +1,29 @@
 # The columns of the expression matrix, from the sheet's choice to the ones that are normalised.
 
 # Sums run over genes in byte order, so that their rounding is the same for any order of rows.
+# Dense matrices are taken a column at a time, which spares a copy of the whole.
 column_sums <- function(x) {
   rows <- order(rownames(x), method = "radix")
   if (is_sparse(x)) {
     return(Matrix::colSums(x[rows, , drop = FALSE]))
   }
-  colSums(if (is.unsorted(rows)) x[rows, , drop = FALSE] else x)
+  sums <- vapply(seq_len(ncol(x)), function(j) sum(as.double(column_of(x, j, rows))), 0)
+  stats::setNames(sums, colnames(x))
+}
+
+# Without the row names, which are slow to copy.
+column_of <- function(x, j, rows = seq_len(nrow(x))) {
+  x[rows + (j - 1) * nrow(x)]
+}
+
+are_whole <- function(values, block = 1e5) {
+  for (start in seq(1, length(values), block)) {
+    part <- values[start:min(start + block - 1, length(values))]
+    if (any(part != trunc(part))) {
+      return(FALSE)
+    }
+  }
+  TRUE
 }
 
 # "counts", "linear" (such as TPM or intensities) or "other". Log values stay far below 50.
@@ -14,7 +31,7 @@ value_scale <- function(x) {
   values <- stored_values(x)
   if (length(values) == 0 || min(values) < 0 || max(values) <= 1) {
     "other"
-  } else if (is.integer(values) || all(values == trunc(values))) {
+  } else if (is.integer(values) || are_whole(values)) {
     "counts"
   } else if (max(values) > 50) {
     "linear"

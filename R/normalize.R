@@ -14,7 +14,7 @@ fit_normalization <- function(libraries, method, lengths, min_cpm, is_training, 
 
   faint <- character()
   if (method == "log_cpm" && min_cpm > 0) {
-    faint <- faint_genes(x[, is_training, drop = FALSE], scaling, normalization, min_cpm, call)
+    faint <- faint_genes(x, is_training, min_cpm * scaling$divisor, normalization, call)
     normalization$faint <- sort_ids(faint)
   }
   list(
@@ -157,16 +157,19 @@ apply_normalization <- function(x, genes, scaling, normalization) {
   )
 }
 
-# `x` holds the training samples only, since no choice may look at a held-out response.
-faint_genes <- function(x, scaling, normalization, min_cpm, call) {
+# Only training samples count, since no choice may look at a held-out response. `least` is the
+# lowest value, in each sample, at which a gene is expressed.
+faint_genes <- function(x, is_training, least, normalization, call) {
   level <- per_length(x, normalization)
-  least <- unname(min_cpm * scaling$divisor[colnames(x)])
-  if (is_sparse(level)) {
-    level@x <- as.numeric(level@x >= rep(least, diff(level@p)))
+  least <- unname(replace(least, !is_training, Inf))
+  if (is_sparse(x)) {
+    times <- tabulate(level@i[level@x >= rep(least, diff(level@p))] + 1, nrow(x))
   } else {
-    level <- level >= rep(least, each = nrow(x))
+    times <- integer(nrow(x))
+    for (j in which(is_training)) times <- times + (column_of(level, j) >= least[j])
   }
-  faint <- row_sums(level) < 2 | (normalization$scale == "counts" & row_sums(x) < 10)
+  reads <- as.vector(x %*% as.numeric(is_training))
+  faint <- times < 2 | (normalization$scale == "counts" & reads < 10)
   if (all(faint)) {
     cli::cli_abort(c(
       "Every gene is barely expressed.",

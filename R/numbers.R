@@ -24,21 +24,30 @@ guess_decimal <- function(text, sep) {
     votes <- ifelse(is_grouped, chartr(".,", ",.", last_mark), last_mark)[!unclear]
     return(if (mean(votes == ",") > 0.5) "," else ".")
   }
-  if (is_decimal_mark(last_mark[1], text, sep)) {
-    return(last_mark[1])
+  settle_mark(marked, last_mark[1], text, sep)
+}
+
+# Every marked number has the form 1,234. A thousands mark would be in every large number and in no
+# small one, and a writer of decimals that gives 26 for 26,000 would not give 3,650 for 3,65.
+settle_mark <- function(marked, mark, text, sep) {
+  could_be_thousands <- !any(grepl("^[0-9]{4,}$", text)) && any(grepl("^[1-9][0-9]*$", text))
+  keeps_zeros <- any(endsWith(marked, "0"))
+  is_decimal <- if (mark == ",") {
+    !could_be_thousands && !identical(sep, ",")
+  } else {
+    !could_be_thousands || !any(identical(sep, ";"), keeps_zeros, length(marked) >= 50)
+  }
+  if (is_decimal) {
+    return(mark)
+  }
+  if (all(mark == ",", could_be_thousands, keeps_zeros)) {
+    cli::cli_inform(c(i = "Read {.val {marked[1]}} as a whole number: see {.arg decimal}."))
+    return(".")
   }
   abort_reading(
     "{.val {marked[1]}} could be a decimal, or a whole number with its thousands set off.",
     i = "Name the decimal mark: {.code decimal = \".\"} or {.code decimal = \",\"}."
   )
-}
-
-# A mark that sets off thousands would be in every large number, and never in a small one.
-is_decimal_mark <- function(mark, text, sep) {
-  if (mark == "." && !identical(sep, ";")) {
-    return(TRUE)
-  }
-  !identical(sep, ",") && (any(grepl("^[0-9]{4,}$", text)) || !any(grepl("^[1-9][0-9]*$", text)))
 }
 
 # Gives NA for a missing value, and NaN for text that is no number.

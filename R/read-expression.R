@@ -7,8 +7,8 @@
 #' settles it.
 #'
 #' @param path Text: the path of one table, or several paths, a folder or a pattern such as
-#'   `"counts/*.txt"`. Several files must have the same genes. A file with one sample is named
-#'   after the file, unless `path` has names.
+#'   `"counts/*.txt"`. Several files must have the same genes. A lone sample that its file does not
+#'   name is named after the file. Names on `path` take precedence.
 #' @param id The name or number of the column of gene ids. `NULL` finds it.
 #' @param columns The names or numbers of the columns to take. `NULL` takes every sample. From a
 #'   file with several quantities for one sample it takes the counts, and from STAR's the strand
@@ -18,7 +18,7 @@
 #' @param decimal The decimal mark, `"."` or `","`. `NULL` finds it.
 #' @param header `TRUE` or `FALSE`: whether the columns have names. `NULL` finds out.
 #' @param skip The number of lines above the header. `NULL` finds it.
-#' @param sheet The name or number of a workbook's sheet. `NULL` takes the first that is not empty.
+#' @param sheet The name or number of a workbook's sheet. `NULL` takes the first with such a table.
 #' @param encoding Text: the encoding of a text file, as [iconv()] names it.
 #' @return A numeric matrix with genes in rows, in the order of the (first) file.
 #' @examples

@@ -18,12 +18,21 @@ read_samples <- function(path, sheet = NULL, encoding = "UTF-8") {
   tibble::as_tibble(table, .name_repair = "minimal")
 }
 
+is_design_name <- function(cells) {
+  matches_any(
+    name_key(cells), "samples?(id|name)?", "time(point)?", "series", "condition", "batch",
+    "replicate"
+  )
+}
+
+is_sheet_grid <- function(grid) {
+  top <- utils::head(grid$cells, 10)
+  any(apply(top, 1, function(row) sum(is_design_name(unique(row))) > 1))
+}
+
 read_sample_sheet <- function(path, call, sheet = NULL, encoding = "UTF-8") {
-  is_name <- function(cells) {
-    grepl("^(samples?(id|name)?|time(point)?|series|condition|batch|replicate)$", name_key(cells))
-  }
   reading(path, call, {
-    table <- split_header(read_grid(path, sheet, encoding), is_name, header = TRUE)
+    table <- split_header(read_grid(path, sheet, encoding, is_sheet_grid), is_design_name, TRUE)
     cells <- table$body$cells
     if (nrow(cells) == 0) abort_reading("It lists no samples.")
     used <- which(nzchar(table$names) | colSums(cells != "") > 0)

@@ -72,7 +72,9 @@ starts_with_header <- function(cells) {
   }
   below <- number_share(utils::head(cells[-1, , drop = FALSE], 100))
   is_word <- !looks_like_number(cells[1, ]) & !is_missing_text(cells[1, ])
-  any(below == 1 & is_word & nrow(cells) > 2, na.rm = TRUE) || is_numbered_header(cells)
+  is_new <- !any(cells[1, nzchar(cells[1, ])] %in% cells[-1, ])
+  is_labelled <- any(below == 1 & is_word & !startsWith(cells[1, ], "#"), na.rm = TRUE)
+  (is_labelled && is_new) || is_numbered_header(cells)
 }
 
 is_matrix_grid <- function(grid) {
@@ -114,7 +116,8 @@ edges_from_matrix <- function(table, regulators_in, sep) {
 read_strengths <- function(text, lines, sep) {
   values <- parse_numbers(text, guess_decimal(unique(text), sep) %||% ".")
   values[is.nan(values)] <- ifelse(is.na(as_flag(text)), NaN, as_flag(text))[is.nan(values)]
-  bad <- which(is.nan(values))
+  # Among zeros and ones, a gap leaves it open whether there is an edge.
+  bad <- which(is.nan(values) | (is.na(values) & all(values %in% c(-1, 0, 1, NA))))
   if (length(bad) > 0) abort_reading("{.val {text[bad[1]]}} on line {lines[bad[1]]} is no number.")
   values
 }
@@ -138,15 +141,19 @@ read_signs <- function(text) {
   if (any(signs != 0)) replace(signs, signs == 0, NA)[match(text, unique(text))]
 }
 
+has_both_ends <- function(regulators, targets) {
+  is_whole <- nzchar(regulators) & nzchar(targets)
+  if (!all(is_whole)) {
+    cli::cli_inform(c("!" = "Left out {sum(!is_whole)} row{?s} with no regulator or no target."))
+  }
+  is_whole
+}
+
 tidy_edges <- function(edges) {
   edges <- list2DF(Filter(Negate(is.null), edges))
   edges$regulator <- check_decoded(trim(edges$regulator))
   edges$target <- check_decoded(trim(edges$target))
-  is_whole <- nzchar(edges$regulator) & nzchar(edges$target)
-  if (!all(is_whole)) {
-    cli::cli_inform(c("!" = "Left out {sum(!is_whole)} row{?s} with no regulator or no target."))
-  }
-  edges <- edges[is_whole, , drop = FALSE]
+  edges <- edges[has_both_ends(edges$regulator, edges$target), , drop = FALSE]
   if (nrow(edges) == 0) abort_reading("It holds no edges.")
   key <- match(edges$regulator, edges$regulator) * (nrow(edges) + 1) +
     match(edges$target, edges$target)

@@ -36,7 +36,9 @@ read_time_course <- function(path, ..., time = NULL, decimal = NULL, sheet = NUL
 read_series <- function(grid, stem, time, decimal) {
   is_time <- if (is.null(time)) is_time_name else function(x) name_key(x) == name_key(time)
   table <- split_header(grid, is_time, header = TRUE)
-  body <- table$body
+  # Such as a row of units.
+  is_empty <- apply(table$body$cells, 1, function(row) all(is_missing_text(row)))
+  body <- grid_rows(table$body, !is_empty)
   names <- table$names
   column <- which(is_time(names))[1]
   if (is.na(column)) {

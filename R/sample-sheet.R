@@ -62,6 +62,9 @@ match_sheet <- function(samples, x, layout, exclude, call) {
   table <- as_sheet(samples %||% data.frame(sample = colnames(x)), call)
   if (nrow(table) == 0) cli::cli_abort("{.arg samples} has no rows.", call = call)
   ids <- check_decoded(sample_ids(table, x, layout$sample, call), call)
+  if (any(is_blank(ids))) {
+    cli::cli_abort("{.arg samples} names no sample in row {which(is_blank(ids))[1]}.", call = call)
+  }
   exclude <- setdiff(exclude, "failed")
   check_known_samples(exclude, c(ids, colnames(x)), "exclude", call)
   used <- !ids %in% exclude
@@ -119,6 +122,8 @@ check_known_samples <- function(ids, known, arg, call, candidates = known) {
     "{.arg {arg}} names {counted(unknown, 'sample')} that the data does not have:
      {.val {some(unknown)}}.",
     i = if (length(near) > 0) "Is {.val {first}} meant to be {.val {near[1]}}?",
+    i = if (make.names(first) %in% candidates) "{.fn read.csv} alters names; {.fn read_expression}
+                                                keeps them.",
     i = if (length(near) == 0) "The data has {.val {some(known)}}.",
     i = if (arg == "samples") "To do without a sample, name it in {.arg exclude}."
   ), call = call)
@@ -134,6 +139,7 @@ read_design <- function(sheet, layout, call) {
       return(NULL)
     }
     check_filled(sheet$ids[is_blank(text) & needed], name, call)
+    report_near_labels(text, name)
     replace(text, is.na(text), "")
   }
   condition <- labels(layout$condition, "condition")
@@ -158,6 +164,18 @@ read_design <- function(sheet, layout, call) {
   if (length(layout$shared_start) > 0) design <- share_start(design, parts, layout, call)
   attr(design, "time_unit") <- attr(time, "unit")
   design
+}
+
+# They stay apart, since IME1 and ime1 can be two strains.
+report_near_labels <- function(text, column) {
+  labels <- unique(text)
+  keys <- gsub("\\s|[.]$", "", tolower(labels), perl = TRUE)
+  if (anyDuplicated(keys)) {
+    cli::cli_inform(c(
+      "!" = "In column {.val {column}}, {.val {labels[keys %in% keys[anyDuplicated(keys)]]}} count
+             as different. Is one a slip?"
+    ))
+  }
 }
 
 check_filled <- function(unfilled, column, call) {

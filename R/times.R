@@ -47,6 +47,10 @@ parse_times <- function(x, ids, words = NULL, call = caller_env()) {
 
 # Gives the number, and 1 if it is in minutes or 0 if it had no unit.
 parse_time <- function(label) {
+  # 1,440 could be either a thousand or one.
+  if (grepl("(^|[^0-9])[1-9][0-9]{0,2},[0-9]{3}($|[^0-9])", label)) {
+    return(c(NA, 0))
+  }
   label <- chartr(",\u2212", ".-", tolower(label))
   label <- sub("^(time ?point|time|tp|t)[ _=.]*(?=[-+0-9])", "", label, perl = TRUE)
   if (grepl("^[-+]?(\\d+\\.?\\d*|\\.\\d+)(e[-+]?\\d+)?$", label)) {
@@ -72,7 +76,7 @@ check_times <- function(parsed, text, ids, call) {
     ids <- ids[!is.finite(time)]
     text <- text[!is.finite(time)]
     cli::cli_abort(c(
-      "The time of sample {.val {ids[1]}} is {.val {text[1]}}, which is not a time.",
+      "The time of sample {.val {ids[1]}} is {.val {text[1]}}, which is not a clear time.",
       i = "Say what it stands for, as in {.code time_words = c({quoted(text[1])} = 0)}."
     ), call = call)
   }

@@ -19,8 +19,8 @@ read_expression(
 }
 \arguments{
 \item{path}{Text: the path of one table, or several paths, a folder or a pattern such as
-\code{"counts/*.txt"}. Several files must have the same genes. A file with one sample is named
-after the file, unless \code{path} has names.}
+\code{"counts/*.txt"}. Several files must have the same genes. A lone sample that its file does not
+name is named after the file. Names on \code{path} take precedence.}
 
 \item{id}{The name or number of the column of gene ids. \code{NULL} finds it.}
 
@@ -38,7 +38,7 @@ that the reads came from: \code{"unstranded"}, \code{"forward"} or \code{"revers
 
 \item{skip}{The number of lines above the header. \code{NULL} finds it.}
 
-\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first that is not empty.}
+\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first with such a table.}
 
 \item{encoding}{Text: the encoding of a text file, as \code{\link[=iconv]{iconv()}} names it.}
 }

@@ -25,7 +25,7 @@ names, such as \code{TF}, \code{source}, \code{from}, \code{gene}, \code{to}, \c
 
 \item{header}{\code{TRUE} or \code{FALSE}: whether the columns have names. \code{NULL} finds out.}
 
-\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first that is not empty.}
+\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first with such a table.}
 
 \item{encoding}{Text: the encoding of a text file, as \code{\link[=iconv]{iconv()}} names it.}
 }

@@ -9,7 +9,7 @@ read_samples(path, sheet = NULL, encoding = "UTF-8")
 \arguments{
 \item{path}{Text: the path of a text table or an Excel workbook.}
 
-\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first that is not empty.}
+\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first with such a table.}
 
 \item{encoding}{Text: the encoding of a text file, as \code{\link[=iconv]{iconv()}} names it.}
 }

@@ -23,7 +23,7 @@ read_time_course(
 
 \item{decimal}{The decimal mark, \code{"."} or \code{","}. \code{NULL} finds it.}
 
-\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first that is not empty.}
+\item{sheet}{The name or number of a workbook's sheet. \code{NULL} takes the first with such a table.}
 
 \item{encoding}{Text: the encoding of a text file, as \code{\link[=iconv]{iconv()}} names it.}
 }

@@ -60,12 +60,12 @@ test_that("a sparse matrix is never made dense", {
     x = 5, dims = size, dimnames = list(paste0("g", 1:size[1]), paste0("s", 1:size[2]))
   )
   sheet <- data.frame(sample = colnames(x), series = rep(1:1000, each = 10), time = 1:10)
+  before <- gc(reset = TRUE)["Vcells", "used"]
   for (method in c("log_cpm", "zscore")) {
-    before <- gc(reset = TRUE)["Vcells", "used"]
     values <- expression_of(quiet_course(x, sheet, normalize = method), c("g1", "g2"))
-    expect_lt(gc()["Vcells", "max used"] - before, prod(size) / 20)
     expect_identical(dim(values), c(2L, 10000L))
   }
+  expect_lt(gc()["Vcells", "max used"] - before, prod(size) / 20)
   x["g7", "s3"] <- NA
   expect_fails_with(time_course(x, sheet), "g7.*s3")
 })

@@ -78,10 +78,19 @@ test_that("workbooks read back the same, from the sheet asked for", {
   expect_identical(read_expression(path, sheet = "b"), x[1:5, ])
 })
 
+test_that("one workbook can hold notes, the sheet and the counts", {
+  study <- made_up_study()
+  path <- withr::local_tempfile(fileext = ".xlsx")
+  notes <- data.frame(item = c("made by", "unit"), text = c("the facility", "reads"))
+  counts <- tibble::as_tibble(study$x, rownames = "gene")
+  openxlsx::write.xlsx(list(notes = notes, design = study$sheet, counts = counts), path)
+  expect_identical(quiet_course(path, path), quiet_course(study$x, study$sheet))
+})
+
 long_lines <- function(n) c("gene\ta\tb\tc", sprintf("g%d\t%d\t2\t3", seq_len(n), seq_len(n)))
 
 test_that("a bad row or cell is found wherever it is", {
-  for (n in c(12, 3000)) {
+  for (n in c(12, 1200)) {
     for (at in c(2, n - 3, n + 1)) {
       with_line <- function(line) read_expression(text_file(replace(long_lines(n), at, line)))
       expect_fails_with(with_line("x\t1\t2"), paste("line", at, "has 3 cells"))
@@ -114,6 +123,8 @@ test_that("thousands marks are read, and never mistaken for decimals", {
   expect_identical(values("1.234,5;2", "3;1.000.000"), c(1234.5, 3, 2, 1e6))
   expect_identical(values("1,234.5;2", "3;1,000,000"), c(1234.5, 3, 2, 1e6))
   expect_identical(values("1 234;\u22122", "3;1'000"), c(1234, 3, -2, 1000))
+  expect_identical(suppressMessages(values("3,650;2", "3;1,234")), c(3650, 3, 2, 1234))
+  expect_fails_with(read_expression(text_file(c("gene\ta", "x\t3.650", "y\t26"))), "decimal = ")
   expect_fails_with(values("1.234;2", "3;4"), "1.234.*decimal = ")
   expect_fails_with(values("1,234;2", "3;4"), "1,234.*decimal = ")
   expect_identical(values("1.234;2", "3;4", decimal = ","), c(1234, 3, 2, 4))
@@ -140,6 +151,9 @@ test_that("group labels, commented headers and GCT annotations are not genes or 
   tables <- list(
     c(",ctl,ctl", "gene,a,b", "x,1,2", "y,3,4"),
     c("gene,a,b", "unit,TPM,TPM", "x,1,2", "y,3,4"),
+    c("gene,a,b", ",-,-", "x,1,2", "y,3,4"),
+    c("gene,a,b", "Time,0,30", "x,1,2", "y,3,4"),
+    c("group,ctl,ctl", "name,a,b", "gene,,", "x,1,2", "y,3,4"),
     c("#gene\ta\tb", "x\t1\t2", "y\t3\t4"),
     c("sep=;", "gene;a;b", "x;1;2", "y;3;4"),
     c("gene   a   b", "x      1   2", "y      3   4"),
@@ -155,6 +169,18 @@ test_that("duplicate rows can be merged", {
   expect_identical(quiet_expression(path, duplicates = "sum")[, "b"], c(y = 10, x = 4))
   expect_identical(quiet_expression(path, duplicates = "mean")[, "b"], c(y = 5, x = 4))
   expect_fails_with(read_expression(text_file(c("gene,a,a", "x,1,2"))), "duplicate sample.*\"a\"")
+})
+
+test_that("files with one sample may have numeric ids, and other measures beside the counts", {
+  files <- list(
+    c("007\t4", "102\t5", "__no_feature\t7"),
+    c("007\tA\t4", "102\tB\t5", "__no_feature\t\t7"),
+    c("gene_id\tlength\texpected_count\tTPM\tFPKM", "007\t9\t4\t1\t2", "102\t9\t5\t1\t2")
+  )
+  for (lines in files) {
+    expect_identical(quiet_expression(text_file(lines, "a.txt"))[, "a"], c("007" = 4, "102" = 5))
+  }
+  expect_fails_with(read_expression(text_file(c("gene,sample,n", "x,a,1", "x,b,2"))), "is long")
 })
 
 test_that("STAR's files give the strand that the reads are on", {

@@ -61,6 +61,9 @@ test_that("an unclear or broken file is an error", {
   expect_fails_with(edges_in(c(",A,B", "x,0,1", "y,1,1")), "matrix.*regulators_in")
   expect_fails_with(edges_in(c("tf,target", "A,x", "B", "C,y")), "line 3")
   expect_fails_with(edges_in(c("tf,target", "A,x", "B,y,z", "C,y")), "line 3")
+  for (mark in c("#REF!", "n/a")) {
+    expect_fails_with(edges_in(c(paste0("A,x,", mark), "A,y,1", "B,x,0")), "line 1 is no number")
+  }
   expect_fails_with(edges_in("tf,target"), "no edges")
   expect_fails_with(edges_in(c("A", "B")), "column of regulators and a column of targets")
   expect_fails_with(edges_in(c("tf,target", "A,x"), sign = "mor"), "`sign` names no column")

@@ -46,6 +46,8 @@ test_that("series come from one column, several, or the condition and replicate"
   tc <- quiet_course(x, sheet, series = c("Condition", "replicate"))
   expect_identical(tc$pairs[1:2], expected)
   expect_identical(quiet_course(x, sheet[names(sheet) != "series"])$pairs[1:2], expected)
+  sheet$series[2] <- "CTL1"
+  expect_match(said_by(time_course(x, sheet)), "\"ctl1\" and \"CTL1\" count as different")
   expect_identical(join_series(list(c("a_b", "a"), c("c", "b_c"))), c("'a_b' 'c'", "'a' 'b_c'"))
 })
 

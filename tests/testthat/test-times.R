@@ -21,6 +21,7 @@ test_that("words need a time, and a bare number cannot stand beside units", {
   expect_identical(minutes(c("Pre", "1h"), words = c(pre = "-1 h")), c(-60, 60))
   expect_identical(minutes(c("pre", "4"), words = c(pre = -1)), c(-1, 4))
   expect_fails_with(minutes(c("1h", "3 furlongs")), "s2.*3 furlongs")
+  expect_fails_with(minutes(c("30 min", "1,440 min")), "s2.*1,440")
   expect_fails_with(minutes(c("1h", "30")), "s2.*no unit")
   expect_fails_with(minutes(c(1, NA)), "empty.*s2")
   expect_fails_with(minutes(c(1, Inf)), "s2.*Inf")
