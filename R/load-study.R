@@ -97,22 +97,22 @@ has_checksum <- function(paths, md5) {
 # A file gets its name in the cache only once it is whole and checked.
 fetch_file <- function(source, path, md5, call) {
   dir.create(dirname(path), recursive = TRUE, showWarnings = FALSE)
-  partial <- withr::local_tempfile(pattern = "partial", tmpdir = dirname(path))
-  if (!file.create(partial, showWarnings = FALSE)) {
-    cli::cli_abort("Cannot write to the {.arg cache} in {.file {dirname(path)}}.", call = call)
+  if (!dir.exists(dirname(path))) {
+    cli::cli_abort("Cannot make {.file {dirname(path)}}: choose another {.arg cache}.", call = call)
   }
-  if (grepl("^[a-zA-Z]{2,}://", source)) {
-    download(source, partial, call)
-  } else if (!file.copy(source, partial, overwrite = TRUE, copy.mode = FALSE)) {
-    cli::cli_abort("{.arg mirror} has no file {.file {source}}.", call = call)
-  }
-  if (!has_checksum(partial, md5)) {
-    cli::cli_abort(c(
-      "{.file {source}} is corrupt or incomplete: its checksum is wrong.",
-      i = "It was not kept. Try again, or use another {.arg mirror}."
-    ), call = call)
-  }
-  if (!file.rename(partial, path)) cli::cli_abort("Cannot replace {.file {path}}.", call = call)
+  write_atomically(path, call = call, function(partial) {
+    if (grepl("^[a-zA-Z]{2,}://", source)) {
+      download(source, partial, call)
+    } else if (!file.copy(source, partial, copy.mode = FALSE)) {
+      cli::cli_abort("{.arg mirror} has no file {.file {source}}.", call = call)
+    }
+    if (!has_checksum(partial, md5)) {
+      cli::cli_abort(c(
+        "{.file {source}} is corrupt or incomplete: its checksum is wrong.",
+        i = "It was not kept. Try again, or use another {.arg mirror}."
+      ), call = call)
+    }
+  })
 }
 
 download <- function(address, path, call) {
