@@ -1,11 +1,15 @@
 # A fit keeps no trees. Its models are grown again, identically, when they are needed.
 
-# Predicts the next level by the sets in rows `sets` of `fit$sets`. `values` holds normalised levels,
-# with a row for each sample and a named column for each member and, with a lag, each target.
-# `pooled` is like it, with each target's mean over the sample's replicates. Gives a matrix with a
-# row for each sample and a column for each set.
+# Predicts the next level by the sets in rows `sets` of `fit$sets`. `values` holds normalised
+# levels, with a row for each sample and a named column for each member and, with a lag, each
+# target. `pooled` is like it, with each target's mean over the sample's replicates. Gives a matrix
+# with a row for each sample and a column for each set.
 predict_sets <- function(fit, sets, values, pooled = values, threads = 1L) {
-  members <- set_members(fit)[sets]
+  if (length(sets) == 0) {
+    return(matrix(0, nrow(values), 0))
+  }
+  owner <- rep(seq_along(sets), fit$sets$size[sets])
+  members <- unname(split(fit$members$regulator[member_rows(fit, sets)], owner))
   regulators <- sort_ids(unique(unlist(members)))
   targets <- fit$sets$target[sets]
   learner <- fit$rule$learner
