@@ -59,29 +59,38 @@ solve_problem <- function(tc, problem, targets, threads) {
   table <- screen_targets(tc, problem, targets, threads)
   found <- map_chunks(
     table$target[is.na(table$status)], problem, "Finding sets", threads,
-    function(chunk, ...) search_chunk(tc, problem, chunk, ...)
+    function(chunk, ...) search_chunk(tc, problem, chunk, ...)$found
   )
   new_fit(tc, problem, table, found)
 }
 
 # Gives a row for each target. `status` is NA for those to search.
 screen_targets <- function(tc, problem, targets, threads) {
-  table <- bind_tables(map_chunks(
+  control_discoveries(problem, map_chunks(
     targets, problem, "Screening targets", threads,
-    function(chunk, ...) screen_chunk(tc, problem, chunk, ...)
+    function(chunk, ...) screen_chunk(tc, problem, chunk, ...)$table
   ))
+}
+
+control_discoveries <- function(problem, tables) {
+  table <- bind_tables(tables)
   table$q_value <- stats::p.adjust(table$p_value, "BH")
   table$status[which(table$q_value > (problem$rule$fdr %||% 1))] <- "not predictable"
   table
 }
 
-screen_chunk <- function(tc, problem, targets, threads, progress) {
+# Both passes also give what they know of the models on all candidates: `full`, the held-out
+# predictions, and `top`, each one's `top_size` most important regulators. The screen has them for
+# the `modelled` targets under the validated rule, and the search under the published one.
+screen_chunk <- function(tc, problem, targets, threads, progress, top_size = 0L) {
   data <- target_data(tc, problem, targets, problem$pools)
+  data$top_size <- rep_len(top_size, length(targets))
   table <- tibble::tibble(
     target = targets, status = obstacles(data, problem), evidence = "untested", p_value = NA_real_,
     rmse_all = NA_real_, carry = 0, deviation = 0, weight = 1, !!!control_errors(tc, data)
   )
   usable <- is.na(table$status)
+  screened <- NULL
   if (problem$rule$type == "validated" && any(usable)) {
     data <- subset_targets(data, usable)
     screened <- cpp_screen_validated(problem, data, threads, progress)
@@ -90,13 +99,15 @@ screen_chunk <- function(tc, problem, targets, threads, progress) {
     table$rmse_all[usable] <- rmse(screened$full, data$held_out_next)
     table[usable, forecast_columns] <- t(screened$forecast)
   }
-  table
+  modelled <- targets[usable & !is.null(screened)]
+  list(table = table, modelled = modelled, full = screened$full, top = screened$top)
 }
 
 forecast_columns <- c("carry", "deviation", "weight")
 
-search_chunk <- function(tc, problem, targets, threads, progress) {
+search_chunk <- function(tc, problem, targets, threads, progress, top_size = 0L) {
   data <- target_data(tc, problem, targets, problem$pools)
+  data$top_size <- rep_len(top_size, length(targets))
   search <- switch(problem$rule$type,
     validated = cpp_search_validated,
     published = cpp_search_published
@@ -113,9 +124,10 @@ search_chunk <- function(tc, problem, targets, threads, progress) {
     ensemble_predictions(found$predictions, owner), observed[, unique(owner), drop = FALSE]
   )
   if (!is.null(found$full)) errors$rmse_all <- rmse(found$full, observed)
+  members <- new_members(sets, problem$regulators[found$column], found$importance, found$sign)
   list(
-    errors = errors, sets = sets, models = found$models,
-    members = new_members(sets, problem$regulators[found$column], found$importance, found$sign)
+    found = list(errors = errors, sets = sets, models = found$models, members = members),
+    predictions = found$predictions, full = found$full, top = found$top
   )
 }
 

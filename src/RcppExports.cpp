@@ -11,6 +11,30 @@ Rcpp::Rostream<true>&  Rcpp::Rcout = Rcpp::Rcpp_cout_get();
 Rcpp::Rostream<false>& Rcpp::Rcerr = Rcpp::Rcpp_cerr_get();
 #endif
 
+// cpp_paired_tests
+Rcpp::List cpp_paired_tests(SEXP differences, const std::vector<double>& shares, const Rcpp::List& settings);
+RcppExport SEXP _regsets_cpp_paired_tests(SEXP differencesSEXP, SEXP sharesSEXP, SEXP settingsSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< SEXP >::type differences(differencesSEXP);
+    Rcpp::traits::input_parameter< const std::vector<double>& >::type shares(sharesSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type settings(settingsSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_paired_tests(differences, shares, settings));
+    return rcpp_result_gen;
+END_RCPP
+}
+// cpp_draw_regulators
+Rcpp::List cpp_draw_regulators(const Rcpp::List& problem, const Rcpp::List& chunk, const std::vector<int>& sizes);
+RcppExport SEXP _regsets_cpp_draw_regulators(SEXP problemSEXP, SEXP chunkSEXP, SEXP sizesSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type chunk(chunkSEXP);
+    Rcpp::traits::input_parameter< const std::vector<int>& >::type sizes(sizesSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_draw_regulators(problem, chunk, sizes));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_has_avx2
 bool cpp_has_avx2();
 RcppExport SEXP _regsets_cpp_has_avx2() {
@@ -202,6 +226,8 @@ END_RCPP
 }
 
 static const R_CallMethodDef CallEntries[] = {
+    {"_regsets_cpp_paired_tests", (DL_FUNC) &_regsets_cpp_paired_tests, 3},
+    {"_regsets_cpp_draw_regulators", (DL_FUNC) &_regsets_cpp_draw_regulators, 3},
     {"_regsets_cpp_has_avx2", (DL_FUNC) &_regsets_cpp_has_avx2, 0},
     {"_regsets_cpp_inspect_model", (DL_FUNC) &_regsets_cpp_inspect_model, 5},
     {"_regsets_cpp_pair_features", (DL_FUNC) &_regsets_cpp_pair_features, 3},

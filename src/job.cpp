@@ -34,13 +34,17 @@ Target TargetTable::get(std::size_t index) const {
   return target;
 }
 
+Runner quiet_runner(int threads) {
+  return [threads](std::size_t count, const Task& task) {
+    run_tasks(count, std::max(threads, 1), task, [](auto) { Rcpp::checkUserInterrupt(); });
+  };
+}
+
 Job::Job(const Rcpp::List& problem, const Rcpp::List& chunk, int threads,
          const Rcpp::Function& progress)
     : x(as_view(problem["x"])),
       held_out_x(as_view(problem["held_out_x"])),
-      prepare([threads](std::size_t count, const Task& task) {
-        run_tasks(count, std::max(threads, 1), task, [](auto) { Rcpp::checkUserInterrupt(); });
-      }),
+      prepare(quiet_runner(threads)),
       targets(chunk, Rf_xlength(problem["regulators"]), Rcpp::as<int>(problem["seed"])),
       learner(as_learner(problem["learner"], x, prepare)),
       threads_(threads),
@@ -66,6 +70,12 @@ Rcpp::NumericMatrix wrap_matrix(const std::vector<Values>& columns, std::size_t 
   double* to = matrix.begin();
   for (const Values& column : columns) to = std::copy(column.begin(), column.end(), to);
   return matrix;
+}
+
+Rcpp::List wrap_column_lists(const std::vector<Columns>& lists) {
+  Rcpp::List result(lists.size());
+  for (R_xlen_t i = 0; i < result.size(); ++i) result[i] = wrap_columns(lists[i]);
+  return result;
 }
 
 }  // namespace regsets

@@ -28,6 +28,9 @@ class TargetTable {
   std::vector<std::uint64_t> keys_;
 };
 
+// Can be interrupted, but reports no progress.
+Runner quiet_runner(int threads);
+
 // From what new_problem() and target_data() give in R.
 class Job {
  public:
@@ -52,5 +55,7 @@ Nuisance as_nuisance(const Rcpp::List& nuisance);
 
 // One column for each element.
 Rcpp::NumericMatrix wrap_matrix(const std::vector<Values>& columns, std::size_t rows);
+
+Rcpp::List wrap_column_lists(const std::vector<Columns>& lists);
 
 }  // namespace regsets

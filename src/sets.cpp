@@ -57,6 +57,35 @@ Rcpp::List wrap_sets(const std::vector<std::vector<SetRecord>>& by_target, std::
                             Named("models") = Rcpp::List(models.begin(), models.end()));
 }
 
+// What is kept of each target's model on all candidates: its held-out predictions and, where the
+// chunk asks for some, its most important regulators.
+class FullModels {
+ public:
+  FullModels(const Job& job, const Rcpp::List& chunk)
+      : held_out_x_(job.held_out_x),
+        top_sizes_(Rcpp::as<std::vector<int>>(chunk["top_size"])),
+        predictions_(job.targets.size()),
+        tops_(job.targets.size()) {}
+
+  void record(const Model& model, const Forecast& forecast, const Target& target,
+              std::size_t index) {
+    predictions_[index] = forecast.next_level(model, held_out_x_, target.held_out);
+    if (top_sizes_[index] > 0) tops_[index] = most_important(model, top_sizes_[index]);
+  }
+
+  Rcpp::List add_to(Rcpp::List result) const {
+    result["full"] = wrap_matrix(predictions_, held_out_x_.rows);
+    result["top"] = wrap_column_lists(tops_);
+    return result;
+  }
+
+ private:
+  MatrixView held_out_x_;
+  std::vector<int> top_sizes_;
+  std::vector<Values> predictions_;
+  std::vector<Columns> tops_;
+};
+
 ValidatedDesign as_design(const Rcpp::List& design, const Job& job) {
   return {TermTable(job.x, as_nuisance(design["beyond_batch"]), job.prepare),
           TermTable(job.x, as_nuisance(design["beyond_profile"]), job.prepare),
@@ -84,7 +113,7 @@ Rcpp::List cpp_screen_validated(const Rcpp::List& problem, const Rcpp::List& chu
   Values p_values(count), share(count);
   std::vector<int> specific(count);
   std::vector<Values> forecasts(count);
-  std::vector<Values> predictions(count);
+  FullModels full(job, chunk);
   job.for_each_target([&](const Target& target, std::size_t index) {
     ValidatedFinder finder(*job.learner, design, target, options);
     const Screening screening = finder.screen();
@@ -93,12 +122,10 @@ Rcpp::List cpp_screen_validated(const Rcpp::List& problem, const Rcpp::List& chu
     share[index] = finder.share();
     specific[index] = static_cast<int>(finder.is_specific());
     forecasts[index] = {forecast.carry, forecast.deviation, forecast.weight};
-    predictions[index] =
-        forecast.next_level(*screening.full_model, job.held_out_x, target.held_out);
+    full.record(*screening.full_model, forecast, target, index);
   });
-  return Rcpp::List::create(Named("p_value") = p_values, Named("specific") = specific,
-                            Named("share") = share, Named("forecast") = wrap_matrix(forecasts, 3),
-                            Named("full") = wrap_matrix(predictions, job.held_out_x.rows));
+  return full.add_to(Rcpp::List::create(Named("p_value") = p_values, Named("specific") = specific,
+                            Named("share") = share, Named("forecast") = wrap_matrix(forecasts, 3)));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -123,15 +150,13 @@ Rcpp::List cpp_search_published(const Rcpp::List& problem, const Rcpp::List& chu
                         job.prepare);
   const auto alpha = Rcpp::as<double>(Rcpp::List(problem["rule"])["alpha"]);
   std::vector<std::vector<SetRecord>> sets(job.targets.size());
-  std::vector<Values> predictions(job.targets.size());
+  FullModels full(job, chunk);
   job.for_each_target([&](const Target& target, std::size_t index) {
     PublishedFinder finder(*job.learner, terms, target, alpha);
-    predictions[index] = finder.full_model().predict(job.held_out_x);
+    full.record(finder.full_model(), Forecast(), target, index);
     sets[index] = record_sets(finder, Forecast(), job, target);
   });
-  Rcpp::List result = wrap_sets(sets, job.held_out_x.rows);
-  result["full"] = wrap_matrix(predictions, job.held_out_x.rows);
-  return result;
+  return full.add_to(wrap_sets(sets, job.held_out_x.rows));
 }
 
 // [[Rcpp::export(rng = false)]]
