@@ -135,26 +135,35 @@ report_missing_gold <- function(gold, regulators, targets, is_missing, call) {
 #' The tables of a comparison
 #'
 #' @param x The result of [compare_predictors()].
-#' @param what `"errors"` or `"targets"`.
+#' @param what One of `"errors"`, `"series"` and `"targets"`.
 #' @param ... Not used.
 #' @return A tibble, ordered by target.
 #'
 #'   `"errors"` has a row for each `target` and `model`, with its held-out `rmse`. That is `NA`
 #'   where the target does not have the model.
 #'
-#'   `"targets"` has a row for each target, which says why: `status`, `evidence` and `n_sets` as in
-#'   [tidy.regsets_fit()], `minimal_size`, and `gold_size`, the number of usable gold regulators.
+#'   `"series"` has a row for each `target`, `model` and held-out `series`, with the series' number
+#'   of `pairs` and the `rmse` on them. It shows whether a few series carry most of the error.
+#'
+#'   `"targets"` has a row for each target, which says why a model is missing:
+#'   `status`, `evidence` and `n_sets` as in [tidy.regsets_fit()], `minimal_size`, and `gold_size`,
+#'   the number of usable gold regulators.
 #' @examples
 #' study <- simulate_time_course(seed = 1)
 #' comparison <- compare_predictors(study$data, study$regulators, study$gold, study$targets)
 #' tidy(comparison)
 #' tidy(comparison, "targets")
 #' @export
-tidy.regsets_comparison <- function(x, what = c("errors", "targets"), ...) {
+tidy.regsets_comparison <- function(x, what = c("errors", "series", "targets"), ...) {
   rlang::check_dots_empty()
-  if (rlang::arg_match(what) == "errors") {
-    return(tidy_errors(x$errors))
-  }
+  switch(rlang::arg_match(what),
+    errors = tidy_errors(x$errors),
+    series = tidy_series_errors(x$errors),
+    targets = compared_targets(x)
+  )
+}
+
+compared_targets <- function(x) {
   table <- x$fit$targets[c("target", "status", "evidence", "n_sets")]
   table$minimal_size <- x$fit$sets$size[match(table$target, x$fit$sets$target)]
   table$gold_size <- x$gold_size

@@ -83,6 +83,7 @@ mean_with_error <- function(...) {
 
 plot_model_errors <- function(comparison, unit) {
   means <- rank_models(comparison, unit)
+  caption <- paste(c(best_legend(unit), ranking_note(comparison, means, unit)), collapse = "\n")
   titles <- group_title(means$targets, means$n_targets)
   means$group <- factor(titles, unique(titles))
   means$source <- "data"
@@ -100,7 +101,7 @@ plot_model_errors <- function(comparison, unit) {
       values = comparison_colours, breaks = names(comparison_colours),
       labels = c("regulators from the data", "gold regulators", "control")
     ) +
-    ggplot2::labs(x = error_axis, y = NULL, colour = NULL, caption = best_legend(unit)) +
+    ggplot2::labs(x = error_axis, y = NULL, colour = NULL, caption = caption) +
     comparison_theme()
 }
 

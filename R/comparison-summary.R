@@ -30,12 +30,13 @@ summary.regsets_comparison <- function(object, unit = "series", ...) {
   check_choice(unit, test_units)
   rmse <- target_rmse(object$errors)
   rmse <- rmse[which(rmse[, "forest_gold"] > 0), , drop = FALSE]
+  models <- rank_models(object, unit)
   structure(
     list(
-      heading = comparison_heading(object), models = rank_models(object, unit),
+      heading = comparison_heading(object), models = models,
       improvement = mean(1 - rmse[, "forest_all"] / rmse[, "forest_gold"]),
       network = object$network, sizes = size_quartiles(tidy(object, "targets")), unit = unit,
-      notes = as.character(c(few_series_note(object$errors, unit), object$fit$notes))
+      notes = as.character(c(ranking_note(object, models, unit), object$fit$notes))
     ),
     class = "regsets_comparison_summary"
   )
@@ -69,6 +70,10 @@ rank_models <- function(comparison, unit) {
     worse <- tests$model[which(stats::p.adjust(tests$p.value, "holm") <= 0.05)]
     tibble::tibble(targets = group, means, best = !means$model %in% worse)
   }))
+}
+
+ranking_note <- function(comparison, models, unit) {
+  few_series_note(comparison$errors, unit, 0.05, max(table(models$targets)) - 1)
 }
 
 mean_errors <- function(values) {

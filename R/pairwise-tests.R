@@ -42,9 +42,11 @@ pairwise_tests <- function(comparison, unit = "series", models = NULL, adjust = 
   models <- unique(rlang::arg_match(models, known, multiple = TRUE))
   if (length(models) < 2) cli::cli_abort("{.arg models} must name at least two models.")
   settings <- resampling(resamples, conf_level, seed, threads)
-  for (note in few_series_note(errors, unit, conf_level)) cli::cli_inform(c("!" = "{note}"))
   pairs <- utils::combn(models, 2)
   tests <- test_models(errors, pairs[1, ], pairs[2, ], unit, settings)
+  multiple <- if (adjust %in% c("holm", "bonferroni")) nrow(tests) else 1
+  note <- few_series_note(errors, unit, 1 - conf_level, multiple)
+  if (!is.null(note)) cli::cli_inform(c("!" = "{note}"))
   tibble::add_column(tests, p.adjusted = stats::p.adjust(tests$p.value, adjust), .after = "p.value")
 }
 
@@ -55,13 +57,13 @@ summary_resampling <- function(seed) {
   resampling(10000, 0.95, seed, available_threads())
 }
 
-few_series_note <- function(errors, unit, conf_level = 0.95) {
+# `tests` is the factor by which adjustment raises the smallest p-value.
+few_series_note <- function(errors, unit, level, tests) {
   series <- length(errors$pairs)
-  if (unit == "series" && 2 / 2^series > 1 - conf_level) {
-    sprintf(
-      "With %d series held out, no p-value can be below %.2g. It takes more to tell models apart.",
-      series, 2 / 2^series
-    )
+  least <- 2 / 2^series
+  if (unit == "series" && least * tests > level) {
+    limit <- if (least > level) "no p-value" else "no adjusted p-value"
+    sprintf("With only %d series held out, %s can reach %g.", series, limit, level)
   }
 }
 

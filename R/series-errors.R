@@ -45,3 +45,12 @@ tidy_errors <- function(errors) {
     rmse = c(t(rmse))
   )
 }
+
+tidy_series_errors <- function(errors) {
+  squares <- aperm(errors$squares, c("series", "model", "target"))
+  cells <- expand.grid(dimnames(squares), KEEP.OUT.ATTRS = FALSE, stringsAsFactors = FALSE)
+  tibble::tibble(
+    rev(cells),
+    pairs = rep_len(errors$pairs, length(squares)), rmse = sqrt(c(squares) / errors$pairs)
+  )
+}

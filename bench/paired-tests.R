@@ -31,7 +31,7 @@ time_tests <- function() {
   cat("interval:", ours$conf.int, "against boot's", by_boot(), "\n")
 
   # A test's time depends only on the size of its table.
-  study <- simulate_time_course(12, length(x), kinds = "single")
+  study <- suppressMessages(simulate_time_course(12, length(x), kinds = "single"))
   rule <- rule_published(learner_ridge())
   comparison <- compare_predictors(study$data, study$regulators, study$gold, study$targets, rule)
   peers <- seconds(by_coin(), 2) + seconds(by_boot(), 2)
@@ -66,7 +66,7 @@ measure_level <- function(name, runs = 1000) {
     p_value <- function(unit) pairwise_tests(comparison, unit, resamples = 999, threads = 1)$p.value
     c(series = p_value("series"), target = p_value("target")) <= 0.05
   })
-  data.frame(study = name, held_out_series = nrow(squares), t(rowMeans(rejects)))
+  data.frame(row.names = name, held_out_series = nrow(squares), t(rowMeans(rejects)))
 }
 
 if ("speed" %in% parts) time_tests()

@@ -4,12 +4,12 @@
 \alias{tidy.regsets_comparison}
 \title{The tables of a comparison}
 \usage{
-\method{tidy}{regsets_comparison}(x, what = c("errors", "targets"), ...)
+\method{tidy}{regsets_comparison}(x, what = c("errors", "series", "targets"), ...)
 }
 \arguments{
 \item{x}{The result of \code{\link[=compare_predictors]{compare_predictors()}}.}
 
-\item{what}{\code{"errors"} or \code{"targets"}.}
+\item{what}{One of \code{"errors"}, \code{"series"} and \code{"targets"}.}
 
 \item{...}{Not used.}
 }
@@ -19,8 +19,12 @@ A tibble, ordered by target.
 \code{"errors"} has a row for each \code{target} and \code{model}, with its held-out \code{rmse}. That is \code{NA}
 where the target does not have the model.
 
-\code{"targets"} has a row for each target, which says why: \code{status}, \code{evidence} and \code{n_sets} as in
-\code{\link[=tidy.regsets_fit]{tidy.regsets_fit()}}, \code{minimal_size}, and \code{gold_size}, the number of usable gold regulators.
+\code{"series"} has a row for each \code{target}, \code{model} and held-out \code{series}, with the series' number
+of \code{pairs} and the \code{rmse} on them. It shows whether a few series carry most of the error.
+
+\code{"targets"} has a row for each target, which says why a model is missing:
+\code{status}, \code{evidence} and \code{n_sets} as in \code{\link[=tidy.regsets_fit]{tidy.regsets_fit()}}, \code{minimal_size}, and \code{gold_size},
+the number of usable gold regulators.
 }
 \description{
 The tables of a comparison

@@ -27,6 +27,16 @@ test_that("each model uses the regulators that it should", {
   }
 })
 
+test_that("errors are kept for each held-out series", {
+  errors <- tidy(compare_quietly(study, rule = rule_published(learner_ridge())), "series")
+  errors <- errors[errors$target == "gene3" & errors$model == "ridge_all", ]
+  pairs <- lag_pairs(study$data)
+  residuals <- reference_ridge(study$expression, pairs, "gene3", study$regulators)$residuals
+  by_series <- split(residuals, pairs$series[pairs$held_out])[errors$series]
+  expect_equal(errors$pairs, unname(lengths(by_series)))
+  expect_equal(errors$rmse, unname(vapply(by_series, root_mean_square, 0)))
+})
+
 test_that("the default rule gives every model the target's one forecast", {
   comparison <- compare_quietly(study, rule = rule_validated(learner_ridge()))
   rmse <- rmse_table(comparison)

@@ -81,6 +81,15 @@ test_that("with too few series it says so, and claims nothing", {
   expect_equal(pairwise_tests(one, "target")$p.value, NA_real_)
 })
 
+test_that("it says when the adjustment alone leaves no chance", {
+  comparison$errors$squares <- comparison$errors$squares[1:7, , ]
+  comparison$errors$pairs <- comparison$errors$pairs[1:7]
+  expect_message(pairwise_tests(comparison), "no adjusted p-value can reach 0.05")
+  expect_silent(pairwise_tests(comparison, adjust = "none"))
+  expect_match(summary(comparison)$notes, "only 7 series", all = FALSE)
+  expect_match(plot(comparison)$labels$caption, "only 7 series")
+})
+
 test_that("models can be chosen, and bad arguments are refused", {
   tests <- pairwise_tests(comparison, models = c("no_change", "forest_gold"), adjust = "none")
   expect_equal(c(tests$model, tests$versus), c("no_change", "forest_gold"))
