@@ -55,11 +55,9 @@ predict.regsets_classifier <- function(object, pairs = NULL, top = 10000, regula
     targets = gene_numbers(targets, data, "targets", call)
   )
   blocks <- pair_blocks(which(data$gene %in% genes$regulators), which(data$gene %in% genes$targets))
-  if (is.null(file)) {
-    best <- score_blocks(object, blocks, top, NULL, threads)
-  } else {
-    write_atomically(file, function(path) best <<- score_blocks(object, blocks, top, path, threads))
-  }
+  best <- NULL
+  score <- function(path) best <<- score_blocks(object, blocks, top, path, threads)
+  if (is.null(file)) score(NULL) else write_atomically(file, score)
   structure(name_pairs(data, best), candidates = lapply(genes, function(i) data$genes[i]))
 }
 

@@ -12,7 +12,8 @@
 #' @param lambda One positive number: the penalty is `lambda / 2 * alpha' K alpha`.
 #' @param tau One number between 0 and 1: the share of events in the population.
 #' @param bias_correction `TRUE` or `FALSE`: whether to subtract King and Zeng's estimate of the
-#'   small-sample bias.
+#'   small-sample bias. Where that one step would overshoot, as it does for nearly separable
+#'   classes, the equations that it approximates are solved instead.
 #' @param landmarks One whole number: how many random rows carry a kernel (a Nystrom basis). `Inf`
 #'   or `NULL` takes every row, which is the exact fit. A narrow kernel needs more landmarks.
 #' @param max_iterations One whole number: the most Newton steps. A fit that needs more warns.

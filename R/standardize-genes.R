@@ -83,14 +83,31 @@ synonym_table <- function(synonyms, call) {
     synonyms <- reading(synonyms, call, {
       table <- split_header(read_grid(synonyms), is_name)
       cells <- table$body$cells
-      columns <- stats::setNames(lapply(seq_len(ncol(cells)), \(j) cells[, j]), table$names)
-      columns[colSums(cells != "") > 0 | seq_along(columns) <= 6 * (ncol(cells) >= 16)]
+      stats::setNames(lapply(seq_len(ncol(cells)), \(j) cells[, j]), table$names)
     })
   } else if (!is.data.frame(synonyms)) {
     abort_argument(synonyms, "a data frame or a path", "synonyms", call)
   }
   columns <- lapply(synonyms, function(column) replace(as_text(column), is.na(column), ""))
+  if (sum(lengths(columns)) == 0) cli::cli_abort("{.arg synonyms} has no rows.", call = call)
   stats::setNames(columns, name_key(rlang::names2(synonyms)))
+}
+
+# The columns of aliases and of primary names, in that order.
+alias_columns <- function(columns, call) {
+  columns <- Filter(function(column) any(nzchar(column)), columns)
+  is_alias <- is_alias_heading(names(columns))
+  is_primary <- grepl("^(gene|primary|systematic|symbol)(id|name|symbol)?$", names(columns))
+  if (sum(is_alias) == 1 && sum(is_primary) == 1) {
+    return(columns[c(which(is_alias), which(is_primary))])
+  }
+  if (length(columns) != 2) {
+    cli::cli_abort(c(
+      "{.arg synonyms} has {length(columns)} filled column{?s}, and is not SGD's or UniProt's.",
+      i = "Give two columns, the alias and the primary name, or see {.fn standardize_genes}."
+    ), call = call)
+  }
+  columns[order(!is_alias)]
 }
 
 # Gives every `name` of each `gene`, in order of `rank`: primary, official, alias.
@@ -101,15 +118,10 @@ synonym_names <- function(columns, to, call) {
     to <- sub("auto", "locus", to)
     aliases <- strsplit(paste(columns[[1]], columns[[6]], sep = "|"), "|", fixed = TRUE)
     list(symbol = columns[[5]], locus = columns[[4]], aliases = aliases)
-  } else if (length(columns) == 2) {
-    if (identical(is_alias_heading(names(columns)), c(FALSE, TRUE))) columns <- rev(columns)
+  } else {
+    columns <- alias_columns(columns, call)
     aliases <- strsplit(columns[[1]], "|", fixed = TRUE)
     list(symbol = columns[[2]], locus = columns[[2]], aliases = aliases)
-  } else {
-    cli::cli_abort(c(
-      "{.arg synonyms} has {length(columns)} column{?s}, and is neither SGD's table nor UniProt's.",
-      i = "Give two columns, the alias and the primary name, or see {.fn standardize_genes}."
-    ), call = call)
   }
   official <- genes[if (to == "locus") c("locus", "symbol") else c("symbol", "locus")]
   primary <- ifelse(nzchar(official[[1]]), official[[1]], official[[2]])

@@ -10,7 +10,7 @@ namespace {
 
 // Newton's method converges quadratically, so the error after a step this small is far smaller.
 constexpr double kLinkTolerance = 1e-5;
-constexpr double kSolveTolerance = 1e-8;
+constexpr double kSolveTolerance = 1e-6;
 constexpr arma::uword kChunk = 1024;
 
 void require_solved(bool is_solved) {

@@ -54,3 +54,11 @@ test_that("pairs that cannot be scored are reported", {
   expect_error(predict(classifier, type = "direction"), "needs `pairs`")
   expect_equal(nrow(predict(classifier, regulators = "R1", targets = "R1")), 0)
 })
+
+test_that("the scores limit the regulators of find_sets()", {
+  best <- predict(classifier, regulators = paste0("R", 1:6), targets = c("G1", "G2"), top = 6)
+  data <- suppressMessages(steady_state(small_compendium$x))
+  fit <- suppressMessages(find_sets(data, best, c("G1", "G2"), seed = 1, threads = 1))
+  is_allowed <- pair_names(generics::tidy(fit)) %in% pair_names(best)
+  expect_true(length(is_allowed) > 0 && all(is_allowed))
+})

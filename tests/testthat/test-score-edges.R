@@ -42,7 +42,7 @@ test_that("self-edges, repeats and genes that were no candidates change nothing"
   path <- withr::local_tempfile(fileext = ".csv")
   write.csv(rbind(gold, gold, loop[1:2], c("z", "c")), path, row.names = FALSE)
   padded <- rbind(transform(edges, weight = weight - 1), edges, loop)
-  expect_equal(score_edges(padded, path), score_edges(edges, gold))
+  expect_equal(suppressMessages(score_edges(padded, path)), score_edges(edges, gold))
 })
 
 test_that("bad input is named", {

@@ -19,7 +19,9 @@ test_that("a file may have its columns in either order, or no header", {
     writeLines(lines, path)
     expect_equal(standardize_genes(c("007", "NA"), path), c("A", "B"))
   }
-  expect_error(standardize_genes("a", cbind(synonyms, 1)), "3 columns")
+  expect_equal(standardize_genes("a1", cbind(note = "x", synonyms)), "A")
+  expect_error(standardize_genes("a1", unname(cbind(synonyms, 1))), "3 filled columns")
+  expect_error(standardize_genes("a1", synonyms[0, ]), "no rows")
 })
 
 test_that("UniProt's entries for several genes are taken apart", {
