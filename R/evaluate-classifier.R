@@ -37,12 +37,7 @@ evaluate_classifier <- function(x, gold, hold_out = "regulators", seed = NULL,
                                 threads = available_threads(), folds = 5, genes = NULL,
                                 targets = NULL, assay = NULL, components = 36, max_edges = 6000,
                                 sigma = "auto", lambda = "auto", landmarks = 500) {
-  call <- rlang::current_env()
-  settings <- classifier_settings(
-    "validated", threads, components, max_edges, sigma, lambda, landmarks, call
-  )
-  input <- list(x = x, gold = gold, genes = genes, targets = targets, assay = assay)
-  cross_validate(input, hold_out, folds, settings, seed, test_ranking, call)
+  cross_validate(test_ranking, rlang::current_env())
 }
 
 #' @rdname evaluate_classifier
@@ -51,20 +46,22 @@ evaluate_direction <- function(x, gold, hold_out = "regulators", seed = NULL,
                                threads = available_threads(), folds = 5, genes = NULL,
                                targets = NULL, assay = NULL, components = 36, max_edges = 6000,
                                sigma = "auto", lambda = "auto", landmarks = 500) {
-  call <- rlang::current_env()
-  settings <- classifier_settings(
-    "validated", threads, components, max_edges, sigma, lambda, landmarks, call
-  )
-  input <- list(x = x, gold = gold, genes = genes, targets = targets, assay = assay)
-  cross_validate(input, hold_out, folds, settings, seed, test_direction, call)
+  cross_validate(test_direction, rlang::current_env())
 }
 
-cross_validate <- function(input, hold_out, folds, settings, seed, test, call) {
+# `input` is the frame of the user's call, with its arguments.
+cross_validate <- function(test, input) {
+  call <- input
+  hold_out <- input$hold_out
   check_choice(hold_out, c("regulators", "pairs", "targets", "both"), call = call)
-  check_count(folds, min = 2, call = call)
-  seed <- resolve_seed(seed, call)
-  data <- prepare_genes(input$x, "validated", input$genes, input$assay, call)
-  edges <- match_network(input$gold, data, "gold", call)
+  folds <- check_count(input$folds, min = 2, arg = "folds", call = call)
+  seed <- resolve_seed(input$seed, call)
+  settings <- classifier_settings(
+    "validated", input$threads, input$components, input$max_edges, input$sigma, input$lambda,
+    input$landmarks, call
+  )
+  data <- prepare_genes(get("x", input), "validated", input$genes, input$assay, call)
+  edges <- match_network(get("gold", input), data, "gold", call)
   candidates <- candidate_pairs(edges, gene_numbers(input$targets, data, "targets", call))
   check_trainable(candidates$is_edge, "{.arg gold} has", call)
   progress <- progress_bar("Cross-validating", folds)

@@ -56,7 +56,8 @@ median distance between rows.}
 \item{tau}{One number between 0 and 1: the share of events in the population.}
 
 \item{bias_correction}{\code{TRUE} or \code{FALSE}: whether to subtract King and Zeng's estimate of the
-small-sample bias.}
+small-sample bias. Where that one step would overshoot, as it does for nearly separable
+classes, the equations that it approximates are solved instead.}
 
 \item{landmarks}{One whole number: how many random rows carry a kernel (a Nystrom basis). \code{Inf}
 or \code{NULL} takes every row, which is the exact fit. A narrow kernel needs more landmarks.}

@@ -45,11 +45,11 @@ test_that("both bases subtract King and Zeng's bias from the penalised optimum",
 
 test_that("a case-control sample predicts the population's rate, better with the correction", {
   withr::local_seed(3)
-  population <- shifted_cases(rep(0:1, c(4900, 100)))
-  y <- rep(0:1, each = 100)
-  rates <- replicate(30, {
+  population <- shifted_cases(rep(0:1, c(19600, 400)))
+  y <- rep(0:1, each = 300)
+  rates <- replicate(12, {
     x <- shifted_cases(y)
-    fits <- lapply(c(FALSE, TRUE), \(fix) rewklr(x, y, 2, 0.03, 0.02, bias_correction = fix))
+    fits <- lapply(c(FALSE, TRUE), \(fix) rewklr(x, y, tau = 0.02, bias_correction = fix))
     vapply(fits, function(fit) mean(predict(fit, population, threads = 1)), 0)
   })
   errors <- abs(rowMeans(rates) / 0.02 - 1)
