@@ -23,9 +23,11 @@ dir.create(folder, showWarnings = FALSE)
 save_as <- function(name, write) regsets:::write_atomically(file.path(folder, name), write)
 save_as("fit.rds", function(path) saveRDS(fit, path))
 for (what in c("targets", "sets", "members")) {
-  save_as(paste0(what, ".csv"), function(path) data.table::fwrite(tidy(fit, what), path))
+  save_as(paste0(what, ".csv"), function(path) regsets:::write_table(tidy(fit, what), path))
 }
 save_as("network.png", function(path) {
   ggplot2::ggsave(path, plot(fit), width = 8, height = 6.5, dpi = 150)
 })
+write_network(fit, file.path(folder, "network.graphml"))
+write_report(fit, file.path(folder, "report.html"))
 cat("\nWritten to ", normalizePath(folder), ":\n", paste0("  ", dir(folder), "\n"), sep = "")
