@@ -147,24 +147,32 @@ smooth_response <- function(fit, set, moved, start) {
 
 # The levels nearest to `start`, within the range of `seen`, at which `response` meets `goal`. The
 # response may be rough, so this searches clouds of points that shrink around the best so far.
-search_levels <- function(response, goal, start, seen, cloud = 400) {
+search_levels <- function(response, goal, start, seen, cloud = 250) {
   ends <- apply(seen, 2, range)
   spread <- column_spread(seen)
   # Points are columns here.
   confine <- function(points) pmin(pmax(points, ends[1, ]), ends[2, ])
   origin <- confine(start)
-  direction <- if (goal > response(t(origin))) 1 else -1
+  at_origin <- response(t(origin))
+  direction <- if (goal > at_origin) 1 else -1
   cost <- function(points) {
     value <- direction * response(t(points))
     shortfall <- if (is.finite(goal)) pmax(direction * goal - value, 0) else -value
     # Distance is cheap, so it only decides between points that do about equally well.
     shortfall + 1e-3 * sqrt(colSums(((points - start) / spread)^2))
   }
+  # Slides each point along its line from the start, to where a straight response meets the goal.
+  aim <- function(points) {
+    stretch <- 1.0001 * (goal - at_origin) / (response(t(points)) - at_origin)
+    stretch[!is.finite(stretch)] <- 1
+    confine(origin + (points - origin) * rep(stretch, each = nrow(points)))
+  }
   best <- origin
   for (radius in c(1, 1, 0.7^(1:14))) {
     steps <- matrix(stats::rnorm(cloud * length(start)), length(start))
     steps <- radius * (ends[2, ] - ends[1, ]) * steps * (stats::runif(length(steps)) < 0.6)
     points <- cbind(best, confine(best + steps), replace_each(best, origin))
+    if (is.finite(goal)) points <- cbind(points, aim(points))
     best <- points[, which.min(cost(points))]
   }
   # The goal lies on the way from the start to any point that is past it.

@@ -48,9 +48,9 @@ write_network <- function(x, path, format = c("plain", "genie3", "beeline", "dec
     switch(kind,
       graphml = write_graphml(as.igraph(x), file),
       sif = write_fields(sif_lines(x, call), file),
-      gmt = write_fields(gmt_lines(edge_table(x), call), file),
+      gmt = write_fields(gmt_lines(flat_edges(x), call), file),
       write_table(
-        tool_table(edge_table(x), format), file,
+        tool_table(flat_edges(x), format), file,
         sep = if (kind == "csv" && format != "beeline") "," else "\t",
         for_spreadsheet = kind == "csv" && format == "plain"
       )
@@ -88,14 +88,20 @@ keep_evidence <- function(x, evidence, call = caller_env()) {
   x[x$evidence %in% evidence, ]
 }
 
-edge_table <- function(x) {
+flat_edges <- function(x) {
   if (is.data.frame(x)) x else tidy(x)
 }
 
-# GraphML has no missing text, and igraph would write "NA", which is also a gene.
+# igraph would write missing text as "NA", which is also a gene, and a missing integer as a number.
 write_graphml <- function(graph, file) {
   blanked <- function(x) {
-    if (is.numeric(x) || is.logical(x)) x else replace(enc2utf8(as.character(x)), is.na(x), "")
+    if (is.logical(x) && !anyNA(x)) {
+      x
+    } else if (is.numeric(x) || is.logical(x)) {
+      as.double(x)
+    } else {
+      replace(enc2utf8(as.character(x)), is.na(x), "")
+    }
   }
   igraph::vertex_attr(graph) <- lapply(igraph::vertex_attr(graph), blanked)
   igraph::edge_attr(graph) <- lapply(igraph::edge_attr(graph), blanked)

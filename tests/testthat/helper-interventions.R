@@ -38,14 +38,13 @@ try_goals <- function(study, fit, goals_each) {
 
 # DREAM4's strong true edges whose regulator is in one of the target's sets, with the knock-out's
 # measured `effect` and the `change` that perturb() predicts.
-try_knockouts <- function(network, seed, evidence = "any") {
-  study <- read_dream4(network)
+try_knockouts <- function(network, seed, hold_out = "none") {
+  study <- read_dream4(network, hold_out)
   fit <- suppressMessages(find_sets(study$data, study$regulators, seed = seed))
   edges <- merge(study$gold[abs(study$gold$effect) > 3, ], tidy(fit))
-  if (evidence == "specific") edges <- edges[edges$evidence == "specific", ]
   edges$change <- mapply(function(regulator, target) {
     knockout <- stats::setNames(0, regulator)
-    suppressMessages(perturb(fit, knockout, target, evidence))$mean_change[1]
+    suppressMessages(perturb(fit, knockout, target, "any"))$mean_change[1]
   }, edges$regulator, edges$target)
   edges
 }

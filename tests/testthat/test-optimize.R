@@ -14,6 +14,8 @@ test_that("with a linear model the levels are the nearest ones, as algebra gives
   goal <- predict(fit, state, by = "set")$prediction[1] + 0.7
   plan <- optimize_expression(fit, "gene01", goal, state, "any")
   plan <- plan[plan$set == 1, ]
+  expect_identical(plan$level[-(1:8)], plan$start[-(1:8)])
+  plan <- utils::head(plan, 8)
   slope <- vapply(plan$regulator, function(gene) {
     perturb(fit, state[gene] + 1, "gene01", "any", state)$change[1]
   }, 0)
@@ -49,7 +51,8 @@ test_that("sets are ranked by the side effects that perturb() predicts", {
   pairs <- lag_pairs(fit$data)
   seen <- toy_study()$expression[, pairs$from[!pairs$held_out]]
   spread <- sqrt(rowMeans((seen - rowMeans(seen))^2))
-  plans <- optimize_expression(fit, "gene02", 0.5, "c1_r1_t3", "any")
+  goal <- predict(fit, toy_study()$expression[, 3], targets = "gene02")$prediction + 0.3
+  plans <- optimize_expression(fit, "gene02", goal, "c1_r1_t3", "any")
   expect_gt(length(unique(plans$set[plans$reached])), 1)
   expect_false(is.unsorted(plans$side_effects[plans$reached]))
   expect_false(is.unsorted(!plans$reached))

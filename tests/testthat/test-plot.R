@@ -24,7 +24,7 @@ test_that("of 100 sets the best are shown, and the caption says so", {
   fit <- toy_fit()
   fit$regulators <- paste0("R", 1:300)
   fit$sets <- new_sets("gene01", 1:100, 3L, 100:1 / 100)
-  fit$members <- new_members(fit$sets, fit$regulators, 1, 1L)
+  fit$members <- new_members(fit$sets, fit$regulators, 300:1, 1L)
   picture <- plot(fit, "gene01")
   expect_match(picture$labels$caption, "best 10 of 100 sets")
   expect_setequal(drawn(picture)[[4]]$label, c(1, 92:100))

@@ -73,9 +73,8 @@ test_that("a failed report leaves the old file", {
 })
 
 test_that("objects print into a knitted document, with no terminal codes", {
-  withr::local_options(cli.num_colors = 256)
-  fit <- toy_fit()
-  text <- knitr::knit(text = "```{r}\nfit$data\nfit$rule\nfit\nsummary(fit)\n```", quiet = TRUE)
+  chunk <- c("```{r}", "fit <- toy_fit()", "fit$data", "fit$rule", "fit", "summary(fit)", "```")
+  text <- withr::with_options(list(cli.num_colors = 256), knitr::knit(text = chunk, quiet = TRUE))
   for (part in c("Time course:", "<regsets rule>", "<regsets fit>", "Mean held-out RMSE")) {
     expect_match(text, paste("##", part), fixed = TRUE)
   }
