@@ -17,8 +17,8 @@
 #'   a held regulator in one of its sets.
 #' @param evidence `"specific"` to use only targets with that evidence, or `"any"`.
 #' @param from The starting state: names of samples, conditions or series of the fit's data; or new
-#'   raw expression, as for [predict()][predict.regsets_fit]; or `NULL` for the training samples (at
-#'   most 200, evenly spread). Responses are averaged over these samples.
+#'   raw expression in an object that [predict()][predict.regsets_fit] takes; or `NULL` for up to
+#'   200 training samples. Responses are averaged over these samples.
 #' @inheritParams shared_arguments
 #' @return A tibble with a row for each set of each target:
 #'   * `target`, `evidence` and `set`;
@@ -42,11 +42,14 @@ perturb <- function(fit, levels, targets = NULL, evidence = c("specific", "any")
   evidence <- rlang::arg_match(evidence)
   threads <- check_threads(threads)
   held <- resolve_levels(fit, levels)
-  holding <- sets_holding(fit, held$regulator)
   sets <- sets_of(fit, responding_targets(fit, held$regulator, targets, evidence))
   start <- resolve_start(fit, from, genes_read_by(fit, sets))
   scenarios <- list(numeric(), stats::setNames(held$level, held$regulator))
-  responses <- mean_responses(fit, sets, scenarios, start, threads)
+  perturbed <- sets %in% sets_holding(fit, held$regulator)
+  responses <- matrix(0, 2, length(sets))
+  responses[, perturbed] <- mean_responses(fit, sets[perturbed], scenarios, start, threads)
+  unchanged <- mean_responses(fit, sets[!perturbed], scenarios[1], start, threads)
+  responses[, !perturbed] <- rep(unchanged, each = 2)
 
   target <- fit$sets$target[sets]
   change <- responses[2, ] - responses[1, ]
@@ -59,7 +62,7 @@ perturb <- function(fit, levels, targets = NULL, evidence = c("specific", "any")
   }
   tibble::tibble(
     target = target, evidence = evidence_of(fit, target), set = fit$sets$set[sets],
-    perturbed = sets %in% holding, baseline = responses[1, ], prediction = responses[2, ],
+    perturbed = perturbed, baseline = responses[1, ], prediction = responses[2, ],
     change = change, mean_change = stats::ave(change, target),
     spread = stats::ave(change, target, FUN = function(x) if (length(x) > 1) stats::sd(x) else 0),
     extrapolated = sets %in% sets_holding(fit, outside)
@@ -141,13 +144,12 @@ responding_targets <- function(fit, regulators, targets, evidence, call = caller
 mean_responses <- function(fit, sets, scenarios, start, threads = 1L) {
   count <- nrow(start$values)
   scenario <- rep(seq_along(scenarios), each = count)
-  rows <- rep(seq_len(count), length(scenarios))
-  held <- start$values[rows, , drop = FALSE]
+  held <- some_rows(start, rep(seq_len(count), length(scenarios)))
   for (i in seq_along(scenarios)) {
-    levels <- scenarios[[i]][names(scenarios[[i]]) %in% colnames(held)]
-    held[scenario == i, names(levels)] <- rep(levels, each = count)
+    levels <- scenarios[[i]][names(scenarios[[i]]) %in% colnames(held$values)]
+    held$values[scenario == i, names(levels)] <- rep(levels, each = count)
   }
-  predictions <- predict_sets(fit, sets, held, start$pooled[rows, , drop = FALSE], threads)
+  predictions <- predict_sets(fit, sets, held$values, held$pooled, threads)
   unname(rowsum(predictions, scenario)) / count
 }
 

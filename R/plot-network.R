@@ -4,7 +4,7 @@ plot_network <- function(fit, targets, max_sets, note, most_members = 8) {
   sets <- best_sets(fit, targets, max_sets %||% sets_that_fit(fit, targets, most_members))
   layers <- lay_out_network(fit, sets, most_members)
   rows <- max(nrow(layers$regulators), 1.5 * nrow(layers$models))
-  text_size <- min(3.4, 100 / rows)
+  text_size <- min(3.4, 80 / rows)
   at <- function(x, ...) ggplot2::aes(x = !!x, y = .data$y, ...)
   link <- function(x, xend, ...) at(x, xend = !!xend, yend = .data$to, alpha = .data$evidence, ...)
   gene_labels <- function(genes, x, hjust, fill) {
@@ -28,7 +28,7 @@ plot_network <- function(fit, targets, max_sets, note, most_members = 8) {
       at(1, shape = .data$kind, fill = .data$kind), layers$models,
       size = 1.9 * text_size
     ) +
-    ggplot2::geom_text(at(1, label = .data$set), layers$models, size = 0.85 * text_size) +
+    ggplot2::geom_text(at(1, label = .data$set), layers$models, size = 0.75 * text_size) +
     ggplot2::geom_text(
       at(1.07, label = sprintf("shared #%d", .data$shared)), shared,
       size = 0.8 * text_size, hjust = 0, vjust = -0.9
@@ -48,6 +48,9 @@ plot_network <- function(fit, targets, max_sets, note, most_members = 8) {
       "Set of",
       values = c("one target" = "white", "several targets" = "#F0E442")
     ) +
+    ggplot2::guides(
+      colour = ggplot2::guide_legend(order = 1), alpha = ggplot2::guide_legend(order = 2)
+    ) +
     ggplot2::coord_cartesian(clip = "off") +
     ggplot2::labs(caption = plot_caption(note, left_out_note(fit, sets, most_members))) +
     plot_theme() +
@@ -55,7 +58,7 @@ plot_network <- function(fit, targets, max_sets, note, most_members = 8) {
 }
 
 # The most sets for each target that keep the regulators within `rows`.
-sets_that_fit <- function(fit, targets, most_members, rows = 32) {
+sets_that_fit <- function(fit, targets, most_members, rows = 30) {
   fits <- vapply(1:10, function(most) {
     members <- leading_members(fit, best_sets(fit, targets, most), most_members)
     max(length(unique(members$regulator)), 1.5 * max(members$owner)) <= rows

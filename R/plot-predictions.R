@@ -1,14 +1,14 @@
 # Pictures of what the models predict.
 
-target_titles <- function(fit, targets) {
-  sprintf("%s (%s)", targets, evidence_of(fit, targets))
+target_titles <- function(fit, targets, gap = " ") {
+  sprintf("%s%s(%s)", targets, gap, evidence_of(fit, targets))
 }
 
 in_given_order <- function(x) {
   factor(x, unique(x))
 }
 
-plot_predictions <- function(fit, targets, note, most_series = 8) {
+plot_predictions <- function(fit, targets, note, most_series = 6) {
   tc <- fit$data
   pairs <- tc$pairs
   if (tc$lagged) {
@@ -28,7 +28,7 @@ plot_predictions <- function(fit, targets, note, most_series = 8) {
   level_in <- function(samples) as.vector(levels[match(samples, rownames(levels)), ])
 
   points <- pairs[rep(seq_len(nrow(pairs)), length(targets)), ]
-  points$target <- in_given_order(rep(target_titles(fit, targets), each = nrow(pairs)))
+  points$target <- in_given_order(rep(target_titles(fit, targets, "\n"), each = nrow(pairs)))
   points$before <- level_in(pairs$from)
   points$observed <- level_in(pairs$to)
   points$prediction <- as.vector(ensemble_predictions(predictions, fit$sets$target[sets]))
@@ -44,13 +44,24 @@ plot_predictions <- function(fit, targets, note, most_series = 8) {
       note, "The models have seen the training pairs, so judge them by the held-out ones."
     )) +
     plot_theme() +
-    ggplot2::theme(legend.position = "bottom", panel.spacing = ggplot2::unit(0.8, "lines"))
+    ggplot2::theme(legend.position = "bottom")
 }
 
 prediction_points <- function(x) {
   ggplot2::geom_point(
     ggplot2::aes({{ x }}, .data$prediction, colour = .data$pair, shape = .data$pair)
   )
+}
+
+sparse_x_axis <- function() {
+  ggplot2::scale_x_continuous(
+    breaks = function(limits) pretty(limits, 2), guide = ggplot2::guide_axis(check.overlap = TRUE)
+  )
+}
+
+# Names of series are often long, and have no spaces to wrap at.
+fold_names <- function(names) {
+  gsub("(.{10})(?=.)", "\\1\n", names, perl = TRUE)
 }
 
 draw_over_time <- function(points, tc) {
@@ -60,8 +71,11 @@ draw_over_time <- function(points, tc) {
       xend = .data$time + .data$step, yend = .data$observed, linetype = "Observed"
     ), colour = "grey35") +
     prediction_points(.data$time + .data$step) +
-    ggplot2::facet_grid(target ~ series, scales = "free") +
-    ggplot2::scale_x_continuous(n.breaks = 3, guide = ggplot2::guide_axis(check.overlap = TRUE)) +
+    ggplot2::facet_grid(
+      target ~ series,
+      scales = "free", labeller = ggplot2::labeller(series = fold_names)
+    ) +
+    sparse_x_axis() +
     ggplot2::labs(
       x = paste0("Time", sprintf(" (%s)", stats::na.omit(tc$time_unit))), y = level_title(tc),
       linetype = NULL
@@ -80,7 +94,7 @@ level_title <- function(tc, what = "Expression") {
   paste0(what, ", ", tc$normalization$units)
 }
 
-plot_responses <- function(fit, targets, max_sets, note, most_members = 8, panels = 16) {
+plot_responses <- function(fit, targets, max_sets, note, most_members = 8, panels = 12) {
   sets <- best_sets(fit, targets, max_sets %||% sets_that_fit(fit, targets, most_members, panels))
   members <- leading_members(fit, sets, most_members)
   members$panel <- in_given_order(sprintf(
@@ -106,6 +120,7 @@ plot_responses <- function(fit, targets, max_sets, note, most_members = 8, panel
     ) +
     ggplot2::geom_rug(data = along(seen), alpha = 0.3) +
     ggplot2::facet_wrap(~panel, scales = "free_x") +
+    sparse_x_axis() +
     ggplot2::scale_colour_manual("Sign", values = sign_colours) +
     ggplot2::scale_alpha_manual(values = evidence_opacity, guide = "none") +
     ggplot2::labs(

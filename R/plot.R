@@ -101,7 +101,7 @@ plot_theme <- function() {
   ggplot2::theme_minimal() +
     ggplot2::theme(
       plot.background = ggplot2::element_rect(fill = "white", colour = NA),
-      panel.grid.minor = ggplot2::element_blank(),
+      panel.grid.minor = ggplot2::element_blank(), panel.spacing.x = ggplot2::unit(1, "lines"),
       plot.caption = ggplot2::element_text(hjust = 0), plot.caption.position = "plot"
     )
 }

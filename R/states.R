@@ -73,8 +73,11 @@ pooled_levels <- function(states) {
 
 # `values` and `pooled` of the samples that were asked for.
 start_levels <- function(states) {
-  levels <- list(values = states$values, pooled = pooled_levels(states))
-  lapply(levels, function(part) part[states$rows, , drop = FALSE])
+  some_rows(list(values = states$values, pooled = pooled_levels(states)), states$rows)
+}
+
+some_rows <- function(matrices, rows) {
+  lapply(matrices, function(part) part[rows, , drop = FALSE])
 }
 
 training_starts <- function(fit) {

@@ -112,7 +112,7 @@ report_design <- function(audit, notes) {
   }))
   unit <- sprintf(" (%s)", stats::na.omit(audit$time_unit))
   c(
-    html_tag("p", paste(describe_design(audit), collapse = ". ")),
+    html_tag("p", paste0(describe_design(audit), ".", collapse = " ")),
     html_tag("p", cli::ansi_strip(notes), " class=\"note\""),
     if (nrow(dropped) == 0) html_tag("p", "Nothing was left out."),
     html_table(dropped, "Left out"), html_table(audit$outliers, "Outlying, and still in"),

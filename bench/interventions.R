@@ -25,13 +25,14 @@ print(do.call(rbind, lapply(groups, function(rows) {
 })), digits = 3)
 
 cat("\nKnock-outs in DREAM4 that go the predicted way\n")
-runs <- expand.grid(network = 1:2, hold_out = c("none", "tail"), stringsAsFactors = FALSE)
-print(cbind(runs, do.call(rbind, Map(function(network, hold_out) {
-  edges <- try_knockouts(network, seed = 1, hold_out)
+rules <- list(validated = rule_validated(), published = rule_published())
+runs <- expand.grid(network = 1:2, rule = names(rules), stringsAsFactors = FALSE)
+print(cbind(runs, do.call(rbind, Map(function(network, rule) {
+  edges <- try_knockouts(network, rules[[rule]])
   is_right <- sign(edges$change) == sign(edges$effect)
   is_specific <- edges$evidence == "specific"
   data.frame(
     edges = nrow(edges), right = sum(is_right),
     specific = sum(is_specific), specific_right = sum(is_right & is_specific)
   )
-}, runs$network, runs$hold_out))))
+}, runs$network, runs$rule))))

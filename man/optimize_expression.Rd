@@ -33,20 +33,21 @@ A tibble with a row for each regulator in each set, the best set first:
 \itemize{
 \item \code{target}, \code{evidence}, \code{set} and \code{regulator};
 \item the regulator's \code{start} and its proposed \code{level};
-\item the target's \code{prediction} at the set's levels, and whether the goal is \code{reached}. \code{"max"} and
-\code{"min"} always are;
+\item the target's \code{prediction} at the set's levels, and whether the goal is \code{reached}, to within
+5\% of the target's standard deviation. \code{"max"} and \code{"min"} always are;
 \item \code{lower} and \code{upper}: a 95\% interval for the level that a sample would show, if the set's
-regulators are causes. It rests on the held-out error, or on the training error when nothing
+regulators are causes. It rests on the held-out error, or on the training pairs when nothing
 is held out;
 \item the \code{goal} (\code{NA} for \code{"max"} and \code{"min"}), and the \code{baseline}: the prediction with nothing
 changed;
-\item \code{model_prediction}: what the set's own model, and so \code{\link[=perturb]{perturb()}}, gives at these levels;
+\item the \code{model} that was searched, \code{"smooth"} or the learner, and \code{set_prediction}: what the
+set's own model gives at these levels, as in \code{\link[=perturb]{perturb()}};
 \item \code{side_effects}: the changes in the other targets that \code{evidence} admits, added up in their
 standard deviations, each by its most affected set. \code{n_affected} counts those that change by
 over half a standard deviation;
 \item \code{rank}: sets that reach the goal come first, by their side effects, and then the others, by
-how near they come. For \code{"max"} and \code{"min"}, sets within half a standard error of the furthest
-come first;
+how near they come. For \code{"max"} and \code{"min"}, sets within half a standard error of the
+furthest count as reaching it;
 \item \code{units}, of every level and prediction.
 }
 }
@@ -57,9 +58,10 @@ measured in each regulator's standard deviations. Where the level cannot be reac
 close as the set allows. Of a set with over 8 regulators, only the 8 most important move.
 }
 \details{
-A forest flattens a response towards the ends of its range, so levels read off it would miss. For
-a forest, the levels therefore come from a smooth regression on the same regulators and training
-pairs, with slopes, bends and pairwise products. Other learners are searched as they are.
+A forest flattens a response towards the ends of its range, so levels read off it can miss. A
+smooth regression on the same regulators, with slopes, bends and pairwise products, therefore
+takes its place wherever that has a clearly lower cross-validated error on the training pairs.
+Other learners are searched as they are.
 }
 \section{What a set shows}{
 

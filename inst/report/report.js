@@ -188,9 +188,9 @@ function geneBox(name, role, x, y, width) {
 
 function modelNode(set, x, y) {
   const shape = set.shared === null
-    ? svg("circle", { class: "model", cx: x, cy: y, r: 11 })
+    ? svg("circle", { class: "model", cx: x, cy: y, r: 12 })
     : svg("polygon", { class: "shared", points: [x - 14, y, x, y - 14, x + 14, y, x, y + 14] });
-  return svg("g", {}, shape, svg("text", { x, y }, set.number));
+  return svg("g", {}, shape, svg("text", { x, y, "font-size": 11 }, set.number));
 }
 
 function drawGraph(target, sets) {

@@ -38,9 +38,9 @@ try_goals <- function(study, fit, goals_each) {
 
 # DREAM4's strong true edges whose regulator is in one of the target's sets, with the knock-out's
 # measured `effect` and the `change` that perturb() predicts.
-try_knockouts <- function(network, seed, hold_out = "none") {
-  study <- read_dream4(network, hold_out)
-  fit <- suppressMessages(find_sets(study$data, study$regulators, seed = seed))
+try_knockouts <- function(network, rule = rule_validated()) {
+  study <- read_dream4(network)
+  fit <- suppressMessages(find_sets(study$data, study$regulators, rule = rule, seed = 1))
   edges <- merge(study$gold[abs(study$gold$effect) > 3, ], tidy(fit))
   edges$change <- mapply(function(regulator, target) {
     knockout <- stats::setNames(0, regulator)

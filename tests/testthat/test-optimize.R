@@ -23,7 +23,7 @@ test_that("with a linear model the levels are the nearest ones, as algebra gives
   nearest <- unname(0.7 * slope * variance / sum(slope^2 * variance))
   expect_equal(plan$level - plan$start, nearest, tolerance = 0.05)
   expect_equal(plan$prediction[1], goal, tolerance = 1e-4)
-  expect_equal(plan$model_prediction, plan$prediction)
+  expect_equal(plan$set_prediction, plan$prediction)
   expect_equal(plan$upper[1] - plan$prediction[1], stats::qnorm(0.975) * fit$sets$rmse[1])
 })
 
@@ -51,8 +51,9 @@ test_that("sets are ranked by the side effects that perturb() predicts", {
   pairs <- lag_pairs(fit$data)
   seen <- toy_study()$expression[, pairs$from[!pairs$held_out]]
   spread <- sqrt(rowMeans((seen - rowMeans(seen))^2))
-  goal <- predict(fit, toy_study()$expression[, 3], targets = "gene02")$prediction + 0.3
-  plans <- optimize_expression(fit, "gene02", goal, "c1_r1_t3", "any")
+  target <- fit$sets$target[which.max(fit$sets$set)]
+  goal <- mean(seen[target, ])
+  plans <- optimize_expression(fit, target, goal, evidence = "any")
   expect_gt(length(unique(plans$set[plans$reached])), 1)
   expect_false(is.unsorted(plans$side_effects[plans$reached]))
   expect_false(is.unsorted(!plans$reached))
@@ -62,9 +63,22 @@ test_that("sets are ranked by the side effects that perturb() predicts", {
   plan <- plan[plan$rank == 1, ]
   result <- suppressMessages(perturb(fit, plan, from = "c1_r1_t3"))
   is_own <- result$target == "gene02"
-  expect_equal(plan$model_prediction[1], result$prediction[is_own & result$set == plan$set[1]])
+  expect_equal(plan$set_prediction[1], result$prediction[is_own & result$set == plan$set[1]])
   effects <- tapply(abs(result$change / spread[result$target])[!is_own], result$target[!is_own], max)
   expect_equal(c(plan$side_effects[1], plan$n_affected[1]), c(sum(effects), sum(effects > 0.5)))
+})
+
+test_that("a forest gives way to the smooth model only where that predicts better", {
+  withr::local_seed(1)
+  x <- toy_study()$expression
+  x["gene02", ] <- 3 * (x["TF10", ] > 0) + stats::rnorm(ncol(x), sd = 0.05)
+  x["gene01", ] <- x["TF10", ] - x["TF11", ] + stats::rnorm(ncol(x), sd = 0.05)
+  tc <- steady_state(x, toy_study()$samples, normalize = "none")
+  fit <- fit_toy(data = tc, targets = c("gene01", "gene02"))
+  expect_identical(optimize_expression(fit, "gene01", "max", evidence = "any")$model[1], "smooth")
+  plan <- optimize_expression(fit, "gene02", "max", evidence = "any")
+  expect_identical(plan$model[1], "forest")
+  expect_equal(plan$prediction, plan$set_prediction)
 })
 
 test_that("the result is repeatable and leaves R's generator alone", {

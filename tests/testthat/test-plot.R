@@ -53,5 +53,5 @@ test_that("every picture draws awkward names as they are, and a fit with no set"
     expect_match(drawn_text(plot(empty_fit(), type = type)), "No set")
   }
   panels <- ggplot2::ggplot_build(plot(fit, "=SUM(1)", type = "time"))$layout$layout
-  expect_match(as.character(panels$target), "=SUM(1) (", fixed = TRUE)
+  expect_match(as.character(panels$target), "=SUM(1)\n(", fixed = TRUE)
 })
