@@ -21,14 +21,14 @@ groups <- c(
 )
 cat("Goals that the true model lands within two noise standard deviations of\n")
 print(do.call(rbind, lapply(groups, function(rows) {
-  data.frame(goals = nrow(rows), t(colMeans(rows[c("lands", "reached", "covered")])))
+  data.frame(goals = nrow(rows), t(colMeans(rows[c("lands", "reached", "covered", "smooth")])))
 })), digits = 3)
 
 cat("\nKnock-outs in DREAM4 that go the predicted way\n")
 rules <- list(validated = rule_validated(), published = rule_published())
 runs <- expand.grid(network = 1:2, rule = names(rules), stringsAsFactors = FALSE)
 print(cbind(runs, do.call(rbind, Map(function(network, rule) {
-  edges <- try_knockouts(network, rules[[rule]])
+  edges <- try_knockouts(read_dream4(network), rules[[rule]])
   is_right <- sign(edges$change) == sign(edges$effect)
   is_specific <- edges$evidence == "specific"
   data.frame(

@@ -21,8 +21,8 @@ optimize_expression(
 \item{level}{The goal: one number, in the units of the normalised data, or \code{"max"} or \code{"min"}.}
 
 \item{from}{The starting state: the name of a sample, a condition or a series of the fit's data;
-or new raw expression, as for \link[=predict.regsets_fit]{predict()}; or \code{NULL} for the training
-samples. Several samples stand for their mean.}
+or new raw expression in an object that \link[=predict.regsets_fit]{predict()} takes; or \code{NULL} for
+the training samples. Several samples stand for their mean.}
 
 \item{evidence}{\code{"specific"} to use only targets with that evidence, or \code{"any"}.}
 

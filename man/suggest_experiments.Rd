@@ -12,8 +12,8 @@ suggest_experiments(fit, target, from = NULL, evidence = c("any", "specific"))
 \item{target}{Text: one gene with two or more sets.}
 
 \item{from}{The starting state: names of samples, conditions or series of the fit's data; or new
-raw expression, as for \link[=predict.regsets_fit]{predict()}; or \code{NULL} for the training samples (at
-most 200, evenly spread). Responses are averaged over these samples.}
+raw expression in an object that \link[=predict.regsets_fit]{predict()} takes; or \code{NULL} for up to
+200 training samples. Responses are averaged over these samples.}
 
 \item{evidence}{\code{"specific"} to use only targets with that evidence, or \code{"any"}.}
 }

@@ -31,15 +31,14 @@ try_goals <- function(study, fit, goals_each) {
     data.frame(
       kind = truth$kind[i], has_causes = all(causes %in% plan$regulator), goal = goal,
       outcome = outcome(plan$regulator, plan$level), reached = plan$reached[1],
-      lower = plan$lower[1], upper = plan$upper[1]
+      lower = plan$lower[1], upper = plan$upper[1], smooth = plan$model[1] == "smooth"
     )
   }))
 }
 
 # DREAM4's strong true edges whose regulator is in one of the target's sets, with the knock-out's
 # measured `effect` and the `change` that perturb() predicts.
-try_knockouts <- function(network, rule = rule_validated()) {
-  study <- read_dream4(network)
+try_knockouts <- function(study, rule = rule_validated()) {
   fit <- suppressMessages(find_sets(study$data, study$regulators, rule = rule, seed = 1))
   edges <- merge(study$gold[abs(study$gold$effect) > 3, ], tidy(fit))
   edges$change <- mapply(function(regulator, target) {

@@ -64,7 +64,8 @@ test_that("sets are ranked by the side effects that perturb() predicts", {
   result <- suppressMessages(perturb(fit, plan, from = "c1_r1_t3"))
   is_own <- result$target == "gene02"
   expect_equal(plan$set_prediction[1], result$prediction[is_own & result$set == plan$set[1]])
-  effects <- tapply(abs(result$change / spread[result$target])[!is_own], result$target[!is_own], max)
+  others <- result[!is_own, ]
+  effects <- tapply(abs(others$change) / spread[others$target], others$target, max)
   expect_equal(c(plan$side_effects[1], plan$n_affected[1]), c(sum(effects), sum(effects > 0.5)))
 })
 

@@ -87,7 +87,8 @@ test_that("replicates are a time course's own, and a stranger stands alone", {
 
   alone <- predict(fit, renamed)
   expect_false(isTRUE(all.equal(alone$prediction, course$prediction)))
-  expect_identical(predict(fit, x[, 7])$prediction, alone$prediction[alone$sample == "new_c1_r1_t7"])
+  seventh <- alone$prediction[alone$sample == colnames(renamed)[7]]
+  expect_identical(predict(fit, x[, 7])$prediction, seventh)
   # The name of one of the fit's samples is not enough.
   swapped <- x[, 7:8]
   colnames(swapped) <- rev(colnames(swapped))
@@ -119,7 +120,8 @@ test_that("bad input is named", {
   x[needed, 2] <- NA
   expect_error(predict(fit, x), needed)
   expect_error(predict(fit, by = "gene"), "by")
-  unsplit <- time_course(toy_study()$expression, toy_study()$samples, normalize = "none", hold_out = "none")
+  study <- toy_study()
+  unsplit <- time_course(study$expression, study$samples, normalize = "none", hold_out = "none")
   expect_error(predict(fit_toy(data = unsplit, targets = "gene01")), "newdata")
   expect_identical(predict(empty_fit()), predict(fit)[0, ])
 })
