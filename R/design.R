@@ -37,27 +37,36 @@ validated_design <- function(tc, problem, background, replicates) {
   beyond_batch <- new_nuisance(batch)
   beyond_profile <- new_nuisance(cell)
   if (!is_nested(cell, batch)) beyond_profile <- add_factor(beyond_profile, batch, max(batch) - 1)
-  beyond_series <- add_series(beyond_profile, pairs, group, batch)
-
-  can_grade <- beyond_profile$df >= 8 && beyond_series$df >= 4
-  if (!can_grade) {
-    beyond_profile <- beyond_batch
-    beyond_series <- add_series(beyond_batch, pairs, batch, batch)
-  }
   columns <- match(background, colnames(problem$x))
-  list(
-    beyond_batch = beyond_batch, beyond_profile = beyond_profile, beyond_series = beyond_series,
-    hidden_factors = hidden_factors(problem$x[, columns, drop = FALSE], beyond_series),
-    background = columns, can_grade = can_grade
-  )
+  x <- problem$x[, columns, drop = FALSE]
+  offsets <- has_offsets(tc, background, cell)
+  nuisances <- function(base, group) {
+    profile <- if (offsets) add_series(base, pairs, group, batch, trends = FALSE) else base
+    patterns <- shared_patterns(x, profile)
+    list(
+      beyond_profile = add_patterns(profile, patterns),
+      beyond_series = add_patterns(add_series(base, pairs, group, batch), patterns)
+    )
+  }
+  strict <- nuisances(beyond_profile, group)
+  can_grade <- strict$beyond_profile$df >= 6 && strict$beyond_series$df >= 4
+  if (!can_grade) strict <- nuisances(beyond_batch, batch)
+  c(strict, list(beyond_batch = beyond_batch, background = columns, can_grade = can_grade))
+}
+
+add_patterns <- function(nuisance, patterns) {
+  for (k in seq_len(ncol(patterns))) {
+    nuisance <- add_factor(nuisance, rep(1L, nrow(patterns)), 1, patterns[, k])
+  }
+  nuisance
 }
 
 # Gives each series an offset, and a trend where it is long enough. The mean offset and trend of a
 # `group` are already in the nuisance, so they cost nothing more.
-add_series <- function(nuisance, pairs, group, batch) {
+add_series <- function(nuisance, pairs, group, batch, trends = TRUE) {
   series <- merge_singletons(as_levels(pairs$series))
   position <- stats::ave(pairs$time, group, FUN = function(time) match(time, sort(unique(time))))
-  is_long <- !is.na(position) & stats::ave(series, pairs$series, FUN = length) >= 4
+  is_long <- trends & !is.na(position) & stats::ave(series, pairs$series, FUN = length) >= 4
   trend <- ifelse(is_long, position - stats::ave(position, series), 0)
   trend <- trend / pmax(sqrt(stats::ave(trend^2, series, FUN = sum)), 1e-9)
   beyond_groups <- function(keep) max(0, length(unique(series[keep])) - length(unique(group[keep])))
@@ -66,9 +75,32 @@ add_series <- function(nuisance, pairs, group, batch) {
   add_factor(nuisance, series, spent, trend)
 }
 
+# Whether genes keep an offset in each series. Their level two steps back then predicts them beyond
+# their current level, which mere carry-over does not allow.
+has_offsets <- function(tc, background, cell) {
+  pairs <- tc$pairs[!tc$pairs$held_out, ]
+  later <- which(same_as_previous(pairs$series) & pairs$from == c("", pairs$to[-nrow(pairs)]))
+  if (length(later) == 0) {
+    return(FALSE)
+  }
+  values <- by_sample(tc, background)
+  deviations <- function(samples) {
+    levels <- sample_rows(values, samples)
+    levels - group_means(levels, cell[later])
+  }
+  current <- deviations(pairs$from[later])
+  beyond_current <- function(x) {
+    x - sweep(current, 2, colSums(x * current) / colSums(current^2), "*")
+  }
+  before <- beyond_current(deviations(pairs$from[later - 1]))
+  after <- beyond_current(deviations(pairs$to[later]))
+  correlation <- colSums(before * after) / sqrt(colSums(before^2) * colSums(after^2))
+  isTRUE(mean(correlation, na.rm = TRUE) > 0.04)
+}
+
 # Patterns over the pairs that many genes share, such as a batch that nobody recorded: principal
-# components twice as large as the largest that noise would give.
-hidden_factors <- function(x, nuisance) {
+# components that hold a fifth of the variance, and twice what noise would give.
+shared_patterns <- function(x, nuisance) {
   residuals <- cpp_remove_nuisance(nuisance, x)
   lengths <- sqrt(colSums(residuals^2))
   residuals <- sweep(residuals[, lengths > 0, drop = FALSE], 2, lengths[lengths > 0], "/")
@@ -78,7 +110,8 @@ hidden_factors <- function(x, nuisance) {
   }
   components <- svd(residuals, nu = most, nv = 0)
   noise_edge <- (1 + sqrt(ncol(residuals) / nuisance$df))^2
-  components$u[, components$d[seq_len(most)]^2 > 2 * noise_edge, drop = FALSE]
+  least <- max(2 * noise_edge, 0.2 * ncol(residuals))
+  components$u[, components$d[seq_len(most)]^2 > least, drop = FALSE]
 }
 
 # What the user should know about the design before trusting any set.

@@ -17,10 +17,7 @@ ensemble_predictions <- function(predictions, owner) {
 control_predictions <- function(tc, data) {
   pairs <- tc$pairs
   series <- pairs$series[!pairs$held_out]
-  starts <- if (tc$lagged) which(!pairs$from[!pairs$held_out] %in% pairs$to[!pairs$held_out])
-  history <- rbind(data$own[starts, , drop = FALSE], data$next_level)
-  series <- c(series[starts], series)
-  means <- rbind(group_means(history, series), colMeans(history))
+  means <- rbind(group_means(data$next_level, series), colMeans(data$next_level))
   means <- means[match(pairs$series[pairs$held_out], series, nomatch = nrow(means)), , drop = FALSE]
   list(
     no_change = data$held_out_own,

@@ -33,7 +33,7 @@ find_sets <- function(tc, regulators, targets = NULL, rule = rule_validated(), s
   targets <- resolve_targets(targets, tc)
   problem <- sets_problem(tc, candidates, rule, resolve_seed(seed))
   for (note in problem$notes) cli::cli_inform(c(i = "{note}"))
-  solve_problem(tc, problem, targets, threads)
+  search_targets(tc, problem, screen_targets(tc, problem, targets, threads), threads)
 }
 
 sets_problem <- function(tc, candidates, rule, seed, call = caller_env()) {
@@ -55,8 +55,8 @@ sets_problem <- function(tc, candidates, rule, seed, call = caller_env()) {
   ))
 }
 
-solve_problem <- function(tc, problem, targets, threads) {
-  table <- screen_targets(tc, problem, targets, threads)
+# Gives the fit, from the table of screen_targets().
+search_targets <- function(tc, problem, table, threads) {
   found <- map_chunks(
     table$target[is.na(table$status)], problem, "Finding sets", threads,
     function(chunk, ...) search_chunk(tc, problem, chunk, ...)$found

@@ -22,16 +22,19 @@ summary.regsets_fit <- function(object, ...) {
   found <- table[table$n_sets > 0, ]
   size <- object$sets$size[match(found$target, object$sets$target)]
   grades <- intersect(c("specific", "profile", "untested"), found$evidence)
-  by_grade <- function(x, f) vapply(grades, function(g) f(x[found$evidence == g]) + 0, 0, USE.NAMES = FALSE)
+  by_grade <- function(x, f) unname(vapply(split(x, factor(found$evidence, grades)), f, 0))
   reasons <- table(table$status[table$n_sets == 0])
   structure(
     list(
       heading = fit_heading(object),
       grades = tibble::tibble(
         evidence = grades, targets = as.integer(by_grade(size, length)),
-        median_sets = by_grade(found$n_sets, stats::median), median_size = by_grade(size, stats::median)
+        median_sets = by_grade(found$n_sets, stats::median),
+        median_size = by_grade(size, stats::median)
       ),
-      without_sets = tibble::tibble(status = as.character(names(reasons)), targets = as.integer(reasons)),
+      without_sets = tibble::tibble(
+        status = as.character(names(reasons)), targets = as.integer(reasons)
+      ),
       forecasts = rbind(
         compare_forecasts(table[!is.na(table$rmse_all), ], "all", "all"),
         compare_forecasts(found, "with sets", c("all", "minimal", "ensemble"))
@@ -58,7 +61,10 @@ compare_forecasts <- function(table, targets, models) {
 fit_heading <- function(fit) {
   held_out <- fit$data$pairs$held_out
   c(
-    paste0("<regsets fit> ", counted(fit$targets$target, "target"), ", ", counted(fit$regulators, "regulator")),
+    paste0(
+      "<regsets fit> ", counted(fit$targets$target, "target"), ", ",
+      counted(fit$regulators, "regulator")
+    ),
     paste0(format(fit$rule), ", seed ", fit$seed),
     paste0(sum(!held_out), " training pairs, ", sum(held_out), " held out")
   )
@@ -81,8 +87,9 @@ status_meanings <- c(
 print.regsets_fit <- function(x, ...) {
   overview <- summary(x)
   grades <- overview$grades
-  counts <- c(paste(grades$targets, grades$evidence), paste(sum(x$targets$n_sets == 0), "without a set"))
-  writeLines(c(overview$heading, paste0(counted(x$sets$set, "set"), ". Targets: ", toString(counts))))
+  without <- paste(sum(x$targets$n_sets == 0), "without a set")
+  counts <- toString(c(paste(grades$targets, grades$evidence), without))
+  writeLines(c(overview$heading, paste0(counted(x$sets$set, "set"), ". Targets: ", counts)))
   invisible(x)
 }
 
@@ -90,6 +97,7 @@ print.regsets_fit <- function(x, ...) {
 print.regsets_fit_summary <- function(x, ...) {
   section <- function(title, lines) if (length(lines) > 0) c("", title, paste0("  ", lines))
   grades <- x$grades
+  without <- x$without_sets
   forecast_lines <- function(targets) {
     rows <- x$forecasts[x$forecasts$targets == targets, ]
     beats <- sprintf("  beats no change for %.0f%%", 100 * rows$beats_no_change)
@@ -97,16 +105,17 @@ print.regsets_fit_summary <- function(x, ...) {
       all = "all regulators", minimal = "minimal set", ensemble = "ensemble of sets",
       no_change = "no change", own_history = "own history", replicate_mean = "replicate mean"
     )
-    sprintf("%-17s%.3g%s", labels[rows$model], rows$rmse, ifelse(is.na(rows$beats_no_change), "", beats))
+    beats[is.na(rows$beats_no_change)] <- ""
+    sprintf("%-17s%#.3g%s", labels[rows$model], rows$rmse, beats)
   }
   writeLines(c(
     x$heading,
     section("Targets with sets", sprintf(
-      "%d %s: %s (median: %g sets, minimal size %g)", grades$targets, grades$evidence,
+      "%d %s: %s (median sets %g, size %g)", grades$targets, grades$evidence,
       grade_meanings[grades$evidence], grades$median_sets, grades$median_size
     )),
     section("Targets without", sprintf(
-      "%d %s: %s", x$without_sets$targets, x$without_sets$status, status_meanings[x$without_sets$status]
+      "%d %s: %s", without$targets, without$status, status_meanings[without$status]
     )),
     section("Mean held-out RMSE, all targets", forecast_lines("all")),
     section("Mean held-out RMSE, targets with sets", forecast_lines("with sets")),

@@ -73,8 +73,8 @@ generics::tidy
 #'   * `rmse_all`, `rmse_minimal` and `rmse_ensemble`: with all candidates, with the minimal set,
 #'     and for the mean prediction of all sets.
 #'   * Controls that use no regulator. `rmse_no_change`: the level stays. `rmse_own_history`: half
-#'     the current level and half the series' training mean. `rmse_replicate_mean`: the replicates'
-#'     current mean stays.
+#'     the current level and half the series' mean training response. `rmse_replicate_mean`: the
+#'     replicates' current mean stays.
 #' @examples
 #' study <- simulate_time_course(seed = 1)
 #' fit <- find_sets(study$data, study$regulators, study$targets, seed = 1)
@@ -92,7 +92,9 @@ tidy.regsets_fit <- function(x, what = c("members", "sets", "targets"), ...) {
     )])
   }
   table <- x[[what]]
-  if (what == "sets") table <- tibble::add_column(table, regulators = set_members(x), .after = "size")
+  if (what == "sets") {
+    table <- tibble::add_column(table, regulators = set_members(x), .after = "size")
+  }
   evidence <- x$targets$evidence[match(table$target, x$targets$target)]
   tibble::add_column(table, evidence = evidence, .after = "target")
 }

@@ -105,18 +105,20 @@ size_learner <- function(learner, pairs, regulators, call = caller_env()) {
       i = "It takes up to 65,535 pairs, and up to 900 million pairs times regulators."
     ), call = call)
   }
-  sizes <- seq_len(regulators)
-  mtry <- learner$mtry
+  learner$mtry <- tabulate_mtry(learner$mtry, seq_len(regulators), call)
+  learner
+}
+
+tabulate_mtry <- function(mtry, sizes, call) {
   if (is.function(mtry)) {
     mtry <- unlist(lapply(sizes, mtry))
-    if (!is.numeric(mtry) || length(mtry) != regulators || anyNA(mtry)) {
+    if (!is.numeric(mtry) || length(mtry) != length(sizes) || anyNA(mtry)) {
       cli::cli_abort("The function {.arg mtry} must give one number.", call = call)
     }
-  } else if (length(mtry) == 1 && mtry < 1) {
+  } else if (mtry[1] < 1) {
     mtry <- sizes * mtry + 1e-9
   }
-  learner$mtry <- as.integer(pmax(1, pmin(sizes, mtry)))
-  learner
+  as.integer(pmax(1, pmin(sizes, rep_len(mtry, length(sizes)))))
 }
 
 # What the C++ core needs to fit a sized learner on `x`.

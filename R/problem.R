@@ -24,9 +24,9 @@ new_problem <- function(tc, candidates, learner, seed, extra = NULL, call = call
   regulators <- candidates$regulators
   learner <- size_learner(learner, sum(!held_out), length(regulators), call)
   values <- by_sample(tc, c(regulators, extra))
-  x <- values[match(tc$pairs$from[!held_out], rownames(values)), , drop = FALSE]
+  x <- sample_rows(values, tc$pairs$from[!held_out])
   list(
-    x = x, held_out_x = values[match(tc$pairs$from[held_out], rownames(values)), , drop = FALSE],
+    x = x, held_out_x = sample_rows(values, tc$pairs$from[held_out]),
     regulators = regulators, allowed = candidates$allowed, sized_learner = learner,
     learner = learner_spec(learner, x), seed = seed
   )
@@ -38,12 +38,15 @@ by_sample <- function(tc, genes) {
   values
 }
 
+sample_rows <- function(values, samples) {
+  values[match(samples, rownames(values)), , drop = FALSE]
+}
+
 # Each target's levels, with a row for each pair. `pools` names each sample's pool of replicates.
 target_data <- function(tc, problem, targets, pools = NULL) {
   values <- by_sample(tc, targets)
   pairs <- tc$pairs
   held_out <- pairs$held_out
-  rows <- function(matrix, samples) matrix[match(samples, rownames(matrix)), , drop = FALSE]
   from <- if (tc$lagged) pairs$from else character()
   training_from <- from[!held_out[seq_along(from)]]
   held_out_from <- from[held_out[seq_along(from)]]
@@ -51,13 +54,15 @@ target_data <- function(tc, problem, targets, pools = NULL) {
     names = targets,
     self = match(targets, problem$regulators, nomatch = 0),
     allowed = if (!is.null(problem$allowed)) lapply(problem$allowed[targets], as.integer),
-    next_level = rows(values, pairs$to[!held_out]),
-    own = rows(values, training_from),
+    next_level = sample_rows(values, pairs$to[!held_out]),
+    own = sample_rows(values, training_from),
     # Training pools only training samples, so held-out values cannot reach any choice.
-    pooled = rows(pool_replicates(rows(values, unique(training_from)), pools), training_from),
-    held_out_next = rows(values, pairs$to[held_out]),
-    held_out_own = rows(values, held_out_from),
-    held_out_pooled = rows(pool_replicates(values, pools), held_out_from)
+    pooled = sample_rows(
+      pool_replicates(sample_rows(values, unique(training_from)), pools), training_from
+    ),
+    held_out_next = sample_rows(values, pairs$to[held_out]),
+    held_out_own = sample_rows(values, held_out_from),
+    held_out_pooled = sample_rows(pool_replicates(values, pools), held_out_from)
   )
 }
 

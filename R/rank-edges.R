@@ -60,6 +60,7 @@ rank_edges <- function(tc, regulators, targets = NULL,
       target = data$names[edges$target[order]],
       weight = edges$weight[order], sign = edges$sign[order]
     ),
-    nrow = length(order), class = "regsets_edges"
+    nrow = length(order), class = "regsets_edges",
+    candidates = if (edges$count > top) list(regulators = problem$regulators, targets = data$names)
   )
 }

@@ -38,7 +38,7 @@ training_points <- function(tc, background) {
   samples <- c(pairs$from, pairs$to)
   first <- !duplicated(as_levels(series, samples))
   values <- by_sample(tc, background)
-  values <- scale(values[match(samples[first], rownames(values)), , drop = FALSE])
+  values <- scale(sample_rows(values, samples[first]))
   values <- values[, is.finite(values[1, ]), drop = FALSE]
   list(
     values = pmin(pmax(values, -3), 3), series = series[first],
@@ -60,7 +60,12 @@ profile_similarity <- function(members, points, beyond_mean) {
     products[member[at], member[at]] <- products[member[at], member[at]] +
       tcrossprod(values[at, , drop = FALSE])
   }
-  list(correlation = stats::cov2cor(products), least = max(0.1, 4 / sqrt(length(values) / length(members))))
+  # Taking out the mean leaves unrelated series with a negative correlation.
+  unrelated <- if (beyond_mean) -1 / (length(members) - 1) else 0
+  list(
+    correlation = (stats::cov2cor(products) - unrelated) / (1 - unrelated),
+    least = max(0.2, 3.5 / sqrt(ncol(values)))
+  )
 }
 
 # Splits series into groups, again and again, until no group holds a closer group. Series that are

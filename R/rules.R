@@ -41,7 +41,7 @@ NULL
 #' @rdname rules
 #' @export
 rule_validated <- function(learner = learner_forest(min_leaf = 3), fdr = 0.05, alpha = 0.05,
-                           keep = 0.7, max_size = 8, max_sets = 25, max_profile_sets = 3) {
+                           keep = 0.7, max_size = 8, max_sets = 25, max_profile_sets = 5) {
   check_learner(learner)
   settings <- list(
     fdr = check_number(fdr, 0, 1, open = TRUE), alpha = check_number(alpha, 0, 1, open = TRUE),

@@ -37,7 +37,9 @@ simulate_time_course <- function(regulators = 60, targets = 24, conditions = 4, 
   check_count(times, min = 3)
   check_number(noise, min = 0)
   kinds <- rlang::arg_match(kinds, multiple = TRUE)
-  grid <- expand.grid(step = seq_len(times), replicate = seq_len(replicates), condition = seq_len(conditions))
+  grid <- expand.grid(
+    step = seq_len(times), replicate = seq_len(replicates), condition = seq_len(conditions)
+  )
   series <- sprintf("c%d_r%d", grid$condition, grid$replicate)
   samples <- tibble::tibble(
     sample = paste0(series, "_t", grid$step), condition = paste0("c", grid$condition),
@@ -82,7 +84,8 @@ plant_targets <- function(targets, regulators, kinds) {
   effect <- function(used) used * sample(c(-1, 1), count, TRUE) * stats::runif(count, 0.7, 1)
   adds <- kind %in% c("single", "twin")
   tibble::tibble(
-    target = targets, kind = kind, first = regulators[chosen[1, ]], second = regulators[chosen[2, ]],
+    target = targets, kind = kind,
+    first = regulators[chosen[1, ]], second = regulators[chosen[2, ]],
     first_effect = effect(adds), second_effect = effect(adds),
     product_effect = effect(kind == "product"),
     first_twin = regulators[chosen[1, ] + twin], second_twin = regulators[chosen[2, ] + twin]

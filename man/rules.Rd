@@ -13,7 +13,7 @@ rule_validated(
   keep = 0.7,
   max_size = 8,
   max_sets = 25,
-  max_profile_sets = 3
+  max_profile_sets = 5
 )
 
 rule_published(learner = learner_forest(), alpha = 0.05)

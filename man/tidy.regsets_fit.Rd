@@ -34,8 +34,8 @@ its training responses do not vary. \code{"no regulators"}: it has no candidate 
 \item \code{rmse_all}, \code{rmse_minimal} and \code{rmse_ensemble}: with all candidates, with the minimal set,
 and for the mean prediction of all sets.
 \item Controls that use no regulator. \code{rmse_no_change}: the level stays. \code{rmse_own_history}: half
-the current level and half the series' training mean. \code{rmse_replicate_mean}: the replicates'
-current mean stays.
+the current level and half the series' mean training response. \code{rmse_replicate_mean}: the
+replicates' current mean stays.
 }
 }
 \description{

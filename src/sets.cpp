@@ -89,9 +89,7 @@ class FullModels {
 ValidatedDesign as_design(const Rcpp::List& design, const Job& job) {
   return {TermTable(job.x, as_nuisance(design["beyond_batch"]), job.prepare),
           TermTable(job.x, as_nuisance(design["beyond_profile"]), job.prepare),
-          as_nuisance(design["beyond_series"]),
-          as_view(design["hidden_factors"]),
-          as_columns(design["background"]),
+          as_nuisance(design["beyond_series"]), as_columns(design["background"]),
           Rcpp::as<bool>(design["can_grade"])};
 }
 
@@ -110,7 +108,7 @@ Rcpp::List cpp_screen_validated(const Rcpp::List& problem, const Rcpp::List& chu
   const ValidatedDesign design = as_design(problem["design"], job);
   const ValidatedOptions options = as_options(problem["rule"]);
   const std::size_t count = job.targets.size();
-  Values p_values(count), share(count);
+  Values p_values(count);
   std::vector<int> specific(count);
   std::vector<Values> forecasts(count);
   FullModels full(job, chunk);
@@ -119,13 +117,12 @@ Rcpp::List cpp_screen_validated(const Rcpp::List& problem, const Rcpp::List& chu
     const Screening screening = finder.screen();
     const Forecast& forecast = finder.forecast();
     p_values[index] = screening.p_value;
-    share[index] = finder.share();
     specific[index] = static_cast<int>(finder.is_specific());
     forecasts[index] = {forecast.carry, forecast.deviation, forecast.weight};
     full.record(*screening.full_model, forecast, target, index);
   });
   return full.add_to(Rcpp::List::create(Named("p_value") = p_values, Named("specific") = specific,
-                            Named("share") = share, Named("forecast") = wrap_matrix(forecasts, 3)));
+                                        Named("forecast") = wrap_matrix(forecasts, 3)));
 }
 
 // [[Rcpp::export(rng = false)]]

@@ -13,9 +13,10 @@ namespace {
 constexpr std::size_t kMostTerms = 8;
 constexpr std::size_t kTermsAlwaysTried = 3;
 constexpr std::size_t kLeastBackground = 20;
+constexpr double kLeastDfToBend = 15;
 
 // A term stays if it would be this significant even after Bonferroni's correction.
-const double kLogStay = std::log(0.03);
+constexpr double kLogStay = -4.6;  // 1%
 
 // The log of the number of terms like this one. Squares and products count eight times over, so
 // that they take little of the error rate from plain terms.
@@ -34,10 +35,8 @@ double chance_inflation(const TermTable& table, const Columns& background, Value
   squares.erase(std::remove(squares.begin(), squares.end(), 0.0), squares.end());
   if (squares.size() < kLeastBackground) return 1;
   for (double& value : squares) value *= value;
-  const auto quartile = squares.begin() + static_cast<std::ptrdiff_t>(squares.size() * 3 / 4);
-  std::nth_element(squares.begin(), quartile, squares.end());
   constexpr double kChiSquareQuartile = 1.3233;
-  return std::max(1.0, df * *quartile / kChiSquareQuartile);
+  return std::max(1.0, df * quantile(std::move(squares), 0.75) / kChiSquareQuartile);
 }
 
 template <typename Score>
@@ -80,7 +79,6 @@ Probe::Probe(const TermTable& table, const Values& next, const Values& level,
   start_ = Regression(next_);
   start_.add(level_);
   df_ = table.nuisance().df() - static_cast<double>(start_.basis().size());
-  inflation_ = chance_inflation(table, background, start_.residual(), df_);
 }
 
 Regression Probe::fit(const std::vector<Term>& terms) const {
@@ -101,12 +99,9 @@ double Probe::effective_df(const Regression& fitted) const {
   }
   const auto pairs = static_cast<double>(explained.size());
   const double unevenness = pairs * weighted / (fitted.unexplained() + 1e-12);
-  const double pre = 0.5;
-  const double inflation =
-      std::pow(inflation_, pre) *
-      std::pow(chance_inflation(table_, background_, fitted.residual(), df_), 1 - pre);
   // The allowance is the standard error of the unevenness under even noise.
-  return df_ / (inflation * std::max(1.0, unevenness - 2 / std::sqrt(pairs)));
+  return df_ / std::max(1.0, unevenness - 2 / std::sqrt(pairs)) /
+         chance_inflation(table_, background_, fitted.residual(), df_);
 }
 
 double Probe::log_p_of_step(const Regression& before, const Regression& after) const {
@@ -152,7 +147,8 @@ Finding Probe::find(const Columns& pool) const {
   Finding path;
   // Halving the error rate for each further term makes the rates of all sizes sum to about one.
   double log_cost = 0;
-  bool may_multiply = pool.size() > 1;
+  const bool may_bend = df_ >= kLeastDfToBend;
+  bool may_multiply = may_bend && pool.size() > 1;
   double lowest = INFINITY;
   while (path.terms.size() < kMostTerms && static_cast<double>(path.terms.size() + 2) < df_) {
     Term term{};
@@ -170,7 +166,7 @@ Finding Probe::find(const Columns& pool) const {
     const int alone = pool[place_of_largest(pool.size(), [&](auto i) { return linear.effect(i); })];
     const int bent = pool[place_of_largest(pool.size(), [&](auto i) { return squares.effect(i); })];
     consider({alone});
-    consider({bent, bent});
+    if (may_bend) consider({bent, bent});
     if (log_step > kLogStay && may_multiply) {
       Columns anchors = path.members();
       anchors.push_back(alone);
@@ -197,7 +193,10 @@ Finding Probe::find(const Columns& pool) const {
   }
   best.log_p = std::min(lowest, 0.0);
   prune(best.terms, pool.size());
-  best.share = 1 - fit(best.terms).unexplained() / start_.unexplained();
+  double count = 0;
+  for (const Term& term : best.terms) {
+    best.log_choices += log_choices(term, pool.size()) - std::log(++count);
+  }
   return best;
 }
 
@@ -221,23 +220,55 @@ void Probe::prune(std::vector<Term>& terms, std::size_t choices) const {
   }
 }
 
-double Probe::log_p_beyond(const std::vector<Term>& terms, const Nuisance& stricter,
-                           const MatrixView& covariates) const {
-  const auto rest_of = [&stricter](Values values) {
-    stricter.remove(values);
+double Probe::log_p_after(const std::function<void(Values&)>& change, double df,
+                          const std::vector<Term>& terms) const {
+  const auto changed = [&change](Values values) {
+    change(values);
     return values;
   };
-  Regression regression(rest_of(next_));
-  regression.add(rest_of(level_));
-  for (std::size_t col = 0; col < covariates.cols; ++col) {
-    regression.add(rest_of(covariates.copy_column(col)));
-  }
+  Regression regression(changed(next_));
+  regression.add(changed(level_));
   const double before = regression.unexplained();
   if (before < 1e-10) return 0;
-  const double df = stricter.df() - static_cast<double>(regression.basis().size());
-  for (const Term& term : terms) regression.add(rest_of(table_.values(term)));
+  df -= static_cast<double>(regression.basis().size());
+  for (const Term& term : terms) regression.add(changed(table_.values(term)));
   return log_p_of_share(1 - regression.unexplained() / before, static_cast<double>(terms.size()),
                         df);
+}
+
+double Probe::log_p_beyond(const std::vector<Term>& terms, const Nuisance& stricter) const {
+  return log_p_after([&](Values& values) { stricter.remove(values); }, stricter.df(), terms);
+}
+
+double Probe::log_p_evenly(const std::vector<Term>& terms) const {
+  const Values variances = table_.nuisance().local_variance(next_);
+  Values sorted = variances;
+  sorted.erase(std::remove(sorted.begin(), sorted.end(), 0.0), sorted.end());
+  const double floor = quantile(std::move(sorted), 0.25);
+  const auto weigh = [&](Values& values) {
+    for (std::size_t i = 0; i < values.size(); ++i) values[i] /= std::sqrt(variances[i] + floor);
+  };
+  return log_p_after(weigh, table_.nuisance().df(), terms);
+}
+
+double Probe::share(const std::vector<Term>& terms) const {
+  return start_.unexplained() > 0 ? 1 - fit(terms).unexplained() / start_.unexplained() : 0;
+}
+
+double Probe::log_p(const std::vector<Term>& terms) const {
+  return log_p_of_share(share(terms), static_cast<double>(terms.size()), df_);
+}
+
+Columns Probe::supported(const std::vector<Term>& terms, const Columns& rivals,
+                         double level) const {
+  const Regression before = fit(terms);
+  Columns kept;
+  for (const int rival : rivals) {
+    Regression after = before;
+    after.add(table_.values({rival}));
+    if (log_p_of_step(before, after) < std::log(level)) kept.push_back(rival);
+  }
+  return kept;
 }
 
 std::pair<double, double> Probe::own_slope(const std::vector<Term>& terms) const {

@@ -9,9 +9,9 @@
 namespace regsets {
 
 struct Finding {
-  double log_p = 0;
-  double share = 0;  // of what the nuisance and the own level leave unexplained
   std::vector<Term> terms;
+  double log_p = 0;        // already charged
+  double log_choices = 0;  // how many sets of such terms there were to choose from
 
   Columns members() const;
 };
@@ -24,9 +24,17 @@ class Probe {
 
   Finding find(const Columns& pool) const;
 
-  // The plain p-value of given terms once a stricter nuisance and some covariates are removed too.
-  double log_p_beyond(const std::vector<Term>& terms, const Nuisance& stricter,
-                      const MatrixView& covariates) const;
+  // What given terms explain of the variance that the nuisance and the own level leave.
+  double share(const std::vector<Term>& terms) const;
+
+  // Plain p-values of given terms, with no charge for their choice: as they stand, beyond a
+  // stricter nuisance, and with the noisiest levels of the nuisance counting no more than others.
+  double log_p(const std::vector<Term>& terms) const;
+  double log_p_beyond(const std::vector<Term>& terms, const Nuisance& stricter) const;
+  double log_p_evenly(const std::vector<Term>& terms) const;
+
+  // Those of `rivals` that add to these terms at this plain level.
+  Columns supported(const std::vector<Term>& terms, const Columns& rivals, double level) const;
 
   // The slope on the target's own level beside these terms, and its variance.
   std::pair<double, double> own_slope(const std::vector<Term>& terms) const;
@@ -40,6 +48,8 @@ class Probe {
 
  private:
   Regression fit(const std::vector<Term>& terms) const;
+  double log_p_after(const std::function<void(Values&)>& change, double df,
+                     const std::vector<Term>& terms) const;
   double effective_df(const Regression& fitted) const;
   double log_p_of_step(const Regression& before, const Regression& after) const;
   Term best_product(const Regression& current, const Columns& pool, Columns anchors) const;
@@ -51,7 +61,6 @@ class Probe {
   Values level_;  // scaled alike
   Regression start_;
   double df_;
-  double inflation_ = 1;
 };
 
 }  // namespace regsets

@@ -38,7 +38,12 @@ TermTable::TermTable(const MatrixView& x, Nuisance nuisance, const Runner& run)
     intercept.remove(values);
     normalize(values);
     centred_.set(col, values);
-    squares_.set(col, product({static_cast<int>(col), static_cast<int>(col)}));
+    // A square keeps only its curvature, or it would pass for the slope of a skewed regulator.
+    Regression slope(product({static_cast<int>(col), static_cast<int>(col)}));
+    slope.add(cleaned);
+    values = slope.unexplained() > 1e-10 ? slope.residual() : Values(x.rows);
+    normalize(values);
+    squares_.set(col, values);
   });
 }
 
@@ -81,7 +86,7 @@ int sign_of_effect(double slope_effect, double curved, double terms, double unex
                    double df) {
   const double share = curved / unexplained;
   // The cheap checks come first, since this runs for every edge.
-  if (curved > slope_effect * slope_effect && share * df > 5 &&
+  if (curved > 2 * slope_effect * slope_effect && share * df > 5 &&
       log_p_of_share(share, terms, df) < std::log(0.001)) {
     return 0;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <iterator>
+#include <utility>
 
 #include "stats/tails.h"
 #include "stats/vectors.h"
@@ -10,23 +11,41 @@
 namespace regsets {
 namespace {
 
-// The level at which regulators must hold up under the strictest nuisance.
-const double kLogConfirmation = std::log(0.001);
-
 // The level at which the regulators that remain must pass the gate again.
 constexpr double kFurtherSetLevel = 0.05;
 
+// The level for regulators that another test has already chosen.
+constexpr double kSupportLevel = 0.01;
+
+// How the gate's three tests share its error rate.
+constexpr double kProbeShare = 0.5;
+constexpr double kSpecificShare = 0.3;
+constexpr double kLearnerShare = 0.2;
+
 // Shared values, which forecast real studies better than values fitted to each gene.
-const double kSharedCarry = 0.55;
+constexpr double kSharedCarry = 0.55;
+constexpr double kSharedWeight = 0.6;
 constexpr double kSharedDeviation = 0.2;
-const double kDeviationVariance = 0.02;
-const double kSharedWeight = 0.65;
+constexpr double kDeviationVariance = 0.01;
 
 double between(double from, double to, double position) { return from + (to - from) * position; }
 
 // Where `value` lies from `low` to `high`, within 0 and 1.
 double ramp(double value, double low, double high) {
   return std::clamp((value - low) / (high - low), 0.0, 1.0);
+}
+
+double plain_slope(Values x, const Values& y) {
+  const double centre = mean(x);
+  for (double& value : x) value -= centre;
+  const double spread = dot(x, x);
+  return spread > 0 ? dot(x, y) / spread : 0;
+}
+
+Columns join(const Columns& a, const Columns& b) {
+  Columns both;
+  std::set_union(a.begin(), a.end(), b.begin(), b.end(), std::back_inserter(both));
+  return both;
 }
 
 }  // namespace
@@ -39,48 +58,59 @@ ValidatedFinder::ValidatedFinder(const Learner& learner, const ValidatedDesign& 
       any_effect_(design.beyond_batch, target.next, target.current.own, design.background),
       specific_effect_(design.beyond_profile, target.next, target.current.own, design.background),
       first_finding_(specific_effect_.find(target.candidates)),
-      specific_(design.can_grade && shows_specific(first_finding_)),
+      holds_up_(shows_specific(first_finding_)),
+      specific_(holds_up_ && design.can_grade),
       forecast_(choose_forecast()),
       response_(forecast_.response(target)),
       trainer_(learner.trainer(response_, target.key)),
       baseline_errors_(baseline_errors()) {}
 
+// Terms that were chosen from many keep some of their luck under any other test, so the checks
+// after the first ask for a share of the level that the choice called for.
 bool ValidatedFinder::shows_specific(const Finding& finding) const {
-  return finding.log_p < std::log(options_.alpha) &&
-         specific_effect_.log_p_beyond(finding.terms, design_.beyond_series,
-                                       design_.hidden_factors) < kLogConfirmation;
+  const double log_alpha = std::log(options_.alpha);
+  const double log_level = log_alpha - finding.log_choices;
+  return finding.log_p < log_alpha &&
+         specific_effect_.log_p_evenly(finding.terms) < 0.7 * log_level &&
+         specific_effect_.log_p_beyond(finding.terms, design_.beyond_series) < 0.5 * log_level &&
+         any_effect_.log_p(finding.terms) < std::log(kSupportLevel);
 }
 
 // A model that rests on the time profile says little about later times, so it is drawn toward no
 // change. The more that specific regulators explain, the more the model is taken at its word.
 Forecast ValidatedFinder::choose_forecast() const {
   if (target_.current.own.empty()) return {};
-  const bool trusted = specific_ || (!design_.can_grade && shows_specific(first_finding_));
-  const double trust = trusted ? ramp(first_finding_.share, 0.3, 0.6) : 0;
-  const auto [slope, variance] =
-      specific_effect_.own_slope(trusted ? first_finding_.terms : std::vector<Term>());
+  const std::vector<Term> terms = holds_up_ ? first_finding_.terms : std::vector<Term>();
+  const double trust =
+      ramp(std::min(specific_effect_.share(terms), any_effect_.share(terms)), 0.3, 0.6);
+  const auto [slope, variance] = specific_effect_.own_slope(terms);
   const double fitted = std::clamp(slope, 0.0, 1.0);
   const double deviation =
       between(kSharedDeviation, fitted, kDeviationVariance / (kDeviationVariance + variance));
   // A gene that forgets its level within one step has little to carry over.
-  const double memory = ramp(any_effect_.own_slope({}).first, -0.1, 0.4);
+  const double memory = ramp(plain_slope(target_.current.pooled, target_.next), -0.1, 0.3);
   return {between(kSharedCarry * memory, fitted, trust), between(deviation, fitted, trust),
           between(between(1, kSharedWeight, memory), 1, trust)};
 }
 
-// Leave-one-out squared errors of a line in the target's own level, with a mean for each batch.
-Values ValidatedFinder::baseline_errors() const {
+// The baseline is a line in the target's own level, with a mean for each batch.
+Regression ValidatedFinder::beyond_baseline(Values values) const {
   const Nuisance& batches = design_.beyond_batch.nuisance();
-  Values next = target_.next;
-  batches.remove(next);
-  Regression line(std::move(next));
+  batches.remove(values);
+  Regression line(std::move(values));
   if (Values level = target_.current.own; !level.empty()) {
     batches.remove(level);
     line.add(std::move(level));
   }
+  return line;
+}
+
+// Squared, and with each pair left out.
+Values ValidatedFinder::baseline_errors() const {
+  const Regression line = beyond_baseline(target_.next);
   Values errors = line.residual();
   for (std::size_t i = 0; i < errors.size(); ++i) {
-    double leverage = batches.leverage(i);
+    double leverage = design_.beyond_batch.nuisance().leverage(i);
     for (const Values& direction : line.basis()) leverage += direction[i] * direction[i];
     errors[i] /= std::max(1 - leverage, 0.1);
     errors[i] *= errors[i];
@@ -88,99 +118,101 @@ Values ValidatedFinder::baseline_errors() const {
   return errors;
 }
 
+// A set earns nothing for standing in for the batch or the own level.
+double ValidatedFinder::error(const Values& predictions) const {
+  Values errors = response_;
+  add_multiple(errors.data(), -1, predictions.data(), errors.size());
+  return beyond_baseline(std::move(errors)).unexplained();
+}
+
 // The probe finds a few strong regulators among thousands. The learner finds what is spread over
-// many, or has another shape. They share the error rate.
+// many, or has another shape.
 double ValidatedFinder::p_value(const Finding& finding, const Model& model) const {
   const double learner_p =
       p_exceeds(baseline_errors_, squared_errors(response_, model.training_predictions));
-  return std::min({1.0, std::exp(finding.log_p) / 0.5, learner_p / 0.2});
+  return std::min({1.0, std::exp(finding.log_p) / kProbeShare, learner_p / kLearnerShare});
 }
 
 Screening ValidatedFinder::screen() {
   auto model = trainer_->fit(target_.candidates, Need::kUnseen);
-  const double p = p_value(any_effect_.find(target_.candidates), *model);
-  return {specific_ ? std::min(p, std::exp(first_finding_.log_p) / 0.3) : p, std::move(model)};
+  double p = p_value(any_effect_.find(target_.candidates), *model);
+  if (specific_) p = std::min(p, std::exp(first_finding_.log_p) / kSpecificShare);
+  return {p, std::move(model)};
 }
 
-// The baseline has the batches and its own slope for free, and so has the model.
-double ValidatedFinder::error(const Model& model) const {
-  const Nuisance& nuisance =
-      (specific_ ? design_.beyond_profile : design_.beyond_batch)
-          .nuisance();
-  Values errors = response_;
-  if (!model.training_predictions.empty())
-    add_multiple(errors.data(), -1, model.training_predictions.data(), errors.size());
-  nuisance.remove(errors);
-  Regression line(std::move(errors));
-  if (Values level = target_.current.own; !level.empty()) {
-    nuisance.remove(level);
-    line.add(std::move(level));
+// Keeps a quarter of the regulators at a time, down to a shortlist that includes `kept`.
+Columns ValidatedFinder::narrow(std::unique_ptr<Model> model, const Columns& kept) {
+  const std::size_t size = std::max(options_.max_size, kept.size());
+  while (model->columns.size() / 4 > size) {
+    const Columns quarter = most_important(*model, model->columns.size() / 4, kept);
+    model = trainer_->fit(quarter, Need::kImportance);
   }
-  return line.unexplained();
+  return most_important(*model, std::min(size, model->columns.size()), kept);
 }
 
-namespace {
-struct NoModel : Model {
-  Values predict(const MatrixView&) const override { return {}; }
-};
-}  // namespace
-
-std::unique_ptr<Model> ValidatedFinder::shrink(std::unique_ptr<Model> model,
-                                               const Columns& promising, const Columns& required) {
-  // The best of so many useless regulators would seem to gain about this much.
-  const double penalty =
-      2 * std::log(static_cast<double>(target_.candidates.size()) + 2);
+// Drops one regulator at a time, `required` ones last, and also tries `promising` as it stands.
+std::unique_ptr<Model> ValidatedFinder::shrink(const Columns& shortlist, const Columns& promising,
+                                               const Columns& required) {
+  // The best of so many useless regulators would seem to gain nearly this much.
+  const double penalty = 1.5 * std::log(static_cast<double>(target_.candidates.size()) + 2);
+  const auto pairs = static_cast<double>(response_.size());
   std::unique_ptr<Model> best;
   double lowest = INFINITY;
+  bool has_tried_promising = promising.empty();
   const auto consider = [&](std::unique_ptr<Model> rival) {
-    const double score = static_cast<double>(response_.size()) * std::log(error(*rival) + 1e-300) +
+    has_tried_promising = has_tried_promising || rival->columns == promising;
+    const double score = pairs * std::log(error(rival->training_predictions) + 1e-300) +
                          penalty * static_cast<double>(rival->columns.size());
     if (rival->columns.size() > options_.max_size || score > lowest) return;
     lowest = score;
     best = std::move(rival);
   };
 
-  const std::size_t shortlist = std::max(options_.max_size, promising.size());
-  while (model->columns.size() > shortlist) {
-    const std::size_t size = std::max(shortlist, model->columns.size() / 4);
-    model = trainer_->fit(most_important(*model, size, promising),
-                          size == shortlist ? Need::kUnseen : Need::kImportance);
+  const std::size_t smallest = std::clamp<std::size_t>(required.size(), 1, options_.max_size);
+  auto model = trainer_->fit(shortlist, Need::kUnseen);
+  for (std::size_t size = shortlist.size(); size > smallest; --size) {
+    const Columns rest =
+        most_important(*model, size - 1, size > required.size() ? required : Columns());
+    consider(std::exchange(model, trainer_->fit(rest, Need::kUnseen)));
   }
-  bool has_tried_promising = promising.empty();
-  while (model) {
-    const std::size_t size = model->columns.size();
-    has_tried_promising = has_tried_promising || model->columns == promising;
-    std::unique_ptr<Model> smaller;
-    if (size > 1 && (size > required.size() || size > options_.max_size)) {
-      const Columns kept = size > required.size() ? required : Columns();
-      smaller = trainer_->fit(most_important(*model, size - 1, kept), Need::kUnseen);
-    }
-    consider(std::exchange(model, std::move(smaller)));
-  }
+  consider(std::move(model));
   if (!has_tried_promising) consider(trainer_->fit(promising, Need::kUnseen));
   return best;
 }
 
+// Other regulators may join the specific ones, but only if they too act beyond the profile.
+std::unique_ptr<Model> ValidatedFinder::specific_set(std::unique_ptr<Model> model,
+                                                     const Finding& finding) {
+  const Columns members = finding.members();
+  const auto with_supported = [&](const Columns& rivals) {
+    return join(members, specific_effect_.supported(finding.terms, rivals, kSupportLevel));
+  };
+  const Columns others = any_effect_.find(model->columns).members();
+  return shrink(with_supported(narrow(std::move(model), others)), with_supported(others), members);
+}
+
+// Errors after selection flatter, so what stops chance sets is a test on all that remains.
 RegulatorSet ValidatedFinder::next_set(const Columns& pool) {
   const bool is_first = sets_found_ == 0;
-  if (sets_found_ == options_.max_sets ||
-      (!specific_ && sets_found_ == options_.max_profile_sets)) {
-    return {};
+  if (sets_found_ == options_.max_sets) return {};
+  std::unique_ptr<Model> model;
+  if (specific_) {
+    const Finding finding = is_first ? first_finding_ : specific_effect_.find(pool);
+    if (!shows_specific(finding)) return {};
+    model = specific_set(trainer_->fit(pool, Need::kImportance), finding);
+  } else {
+    if (sets_found_ == options_.max_profile_sets) return {};
+    const Finding finding = any_effect_.find(pool);
+    model = trainer_->fit(pool, is_first ? Need::kImportance : Need::kUnseen);
+    if (!is_first && p_value(finding, *model) > kFurtherSetLevel) return {};
+    model = shrink(narrow(std::move(model), finding.members()), finding.members(), {});
   }
-  const Probe& probe = specific_ ? specific_effect_ : any_effect_;
-  const Finding finding = specific_ && is_first ? first_finding_ : probe.find(pool);
-  // Errors after selection flatter, so what stops chance sets is the test on the whole remainder.
-  if (specific_ && !shows_specific(finding)) return {};
-  auto model = trainer_->fit(pool, Need::kUnseen);
-  if (!specific_ && !is_first && p_value(finding, *model) > kFurtherSetLevel) return {};
 
-  const Columns members = finding.members();
-  model = shrink(std::move(model), members, specific_ ? members : Columns());
-  const double gain = error(NoModel()) - error(*model);
+  const double gain = error(Values(response_.size())) - error(model->training_predictions);
   if (gain <= options_.keep * best_gain_) return {};
   best_gain_ = std::max(best_gain_, gain);
   ++sets_found_;
-  std::vector<int> signs = probe.signs(model->columns);
+  std::vector<int> signs = (specific_ ? specific_effect_ : any_effect_).signs(model->columns);
   return {std::move(model), std::move(signs)};
 }
 

@@ -11,8 +11,7 @@ namespace regsets {
 struct ValidatedDesign {
   TermTable beyond_batch;
   TermTable beyond_profile;
-  Nuisance beyond_series;     // also each series' own offset and trend
-  MatrixView hidden_factors;  // patterns that run through many genes at once
+  Nuisance beyond_series;  // also each series' own offset and trend
   Columns background;
   bool can_grade;  // whether there are replicates to measure the profile with
 };
@@ -42,15 +41,17 @@ class ValidatedFinder : public SetFinder {
 
   bool is_specific() const { return specific_; }
   const Forecast& forecast() const { return forecast_; }
-  double share() const { return first_finding_.share; }
 
  private:
   bool shows_specific(const Finding& finding) const;
   Forecast choose_forecast() const;
+  Regression beyond_baseline(Values values) const;
   Values baseline_errors() const;
   double p_value(const Finding& finding, const Model& model) const;
-  double error(const Model& model) const;
-  std::unique_ptr<Model> shrink(std::unique_ptr<Model> model, const Columns& promising,
+  double error(const Values& predictions) const;
+  Columns narrow(std::unique_ptr<Model> model, const Columns& kept);
+  std::unique_ptr<Model> specific_set(std::unique_ptr<Model> model, const Finding& finding);
+  std::unique_ptr<Model> shrink(const Columns& shortlist, const Columns& promising,
                                 const Columns& required);
 
   const ValidatedDesign& design_;
@@ -59,6 +60,7 @@ class ValidatedFinder : public SetFinder {
   Probe any_effect_;
   Probe specific_effect_;
   Finding first_finding_;
+  bool holds_up_;  // specific, where the design allows a grade
   bool specific_;
   Forecast forecast_;
   Values response_;

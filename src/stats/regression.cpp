@@ -58,6 +58,15 @@ Values Nuisance::clean(Values values) const {
   return values;
 }
 
+Values Nuisance::local_variance(const Values& values) const {
+  const std::vector<int>& level = factors_[0].level;
+  Values sums(sizes_[0].size());
+  for (std::size_t i = 0; i < values.size(); ++i) sums[level[i]] += values[i] * values[i];
+  Values variances(values.size());
+  for (std::size_t i = 0; i < values.size(); ++i) variances[i] = sums[level[i]] * leverage(i);
+  return variances;
+}
+
 // Four mean absolute deviations are 3.2 standard deviations of a normal variable. An outlier
 // inflates its own limit, hence the rounds.
 void pull_in_outliers(Values& values) {

@@ -25,6 +25,9 @@ class Nuisance {
   // As remove(), but also pulls in outliers, so that no single pair can carry a test.
   Values clean(Values values) const;
 
+  // For each pair, the mean square of the values in its level of the first factor.
+  Values local_variance(const Values& values) const;
+
   double df() const { return df_; }
 
   // Exact when there is one factor without a trend.

@@ -1,6 +1,7 @@
 // Sums over vectors. They stay clear of BLAS, which not every build allows on several threads.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <numeric>
 #include <vector>
@@ -35,6 +36,13 @@ inline void add_multiple(double* to, double factor, const double* from, std::siz
 
 inline double mean(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+// The value with `share` of the others below it. There must be at least one.
+inline double quantile(std::vector<double> values, double share) {
+  const auto place = static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size()));
+  std::nth_element(values.begin(), values.begin() + place, values.end());
+  return values[place];
 }
 
 inline std::vector<double> squared_errors(const std::vector<double>& observed,

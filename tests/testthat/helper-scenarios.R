@@ -38,6 +38,7 @@ null_genes <- function(kind, genes, design) {
     technical = draw_by(genes, paste(design$condition, design$time)) + 0.1 * noise(),
     offsets = 1.5 * draw_by(genes, design$condition) + 0.5 * noise(),
     hidden_batch = 1.5 * draw_by(genes, design$series %% 2) + 0.5 * noise(),
+    faint_batch = 0.5 * draw_by(genes, design$series %% 2) + noise(),
     sample_batch = 1.5 * draw_by(genes, sample(2, nrow(design), TRUE)) +
       0.5 * autocorrelate(noise(), design, 0.6),
     drift = draw_by(genes, design$series) * position + 0.4 * noise(),
@@ -47,7 +48,8 @@ null_genes <- function(kind, genes, design) {
   )
 }
 
-# Targets of two regulators each. Target i has regulators 2i - 1 and 2i, going round the first `span`.
+# Targets of two regulators each. Target i has regulators 2i - 1 and 2i, going round the first
+# `span` of them.
 planted_genes <- function(x, count, design, combine = `+`, noise = 0.5, carry = 0.5, span = 40) {
   first <- (2 * seq_len(count) - 2) %% span + 1
   drive <- combine(x[first, , drop = FALSE], x[first + 1, , drop = FALSE])
@@ -73,9 +75,10 @@ fit_scenario <- function(x, y, design, given = "condition", ...) {
 judge_planted <- function(fit, first, twin_offset = Inf) {
   sets <- tidy(fit, "sets")
   sets <- split(sets$regulators, factor(sets$target, tidy(fit, "targets")$target))
+  originals <- function(set) sort((as.integer(sub("R", "", set)) - 1) %% twin_offset + 1)
   t(mapply(function(found, first) {
-    found <- lapply(found, function(set) sort((as.integer(sub("R", "", set)) - 1) %% twin_offset + 1))
+    found <- lapply(found, originals)
     wanted <- rep(list(c(first, first + 1)), if (is.finite(twin_offset)) 2 else 1)
-    c(found = length(found) > 0 && all(wanted[[1]] %in% found[[1]]), exact = identical(found, wanted))
+    c(found = all(wanted[[1]] %in% unlist(found[1])), exact = identical(found, wanted))
   }, sets[seq_along(first)], first))
 }
