@@ -1,43 +1,36 @@
 #include "learners/forest/trees.h"
 
-#include <algorithm>
-#include <array>
-
 #include "runtime/parallel.h"
 
 namespace regsets {
 namespace {
 
+constexpr std::size_t kAbreast = 8;
 constexpr std::size_t kDescentsAtOnce = 256;
 
 }  // namespace
 
-// Many rows go down one level at a time, so that no step waits for another or takes a branch.
+// Several rows go down together, so that no step waits for another or takes a branch.
 void Trees::descend(const MatrixView& x, std::vector<Descent>& descents) const {
   const Node* all = nodes.data();
-  const double* values = x.data;
-  const std::size_t rows = x.rows;
-  std::array<Descent*, kDescentsAtOnce> moving{};
-  for (std::size_t first = 0; first < descents.size(); first += kDescentsAtOnce) {
-    std::size_t count = 0;
-    for (std::size_t i = first; i < std::min(first + kDescentsAtOnce, descents.size()); ++i) {
-      moving[count] = &descents[i];
-      count += all[descents[i].node].left != 0;
-    }
-    while (count > 0) {
-      std::size_t kept = 0;
-      for (std::size_t i = 0; i < count; ++i) {
-        Descent* descent = moving[i];
-        const Node& node = all[descent->node];
+  const std::size_t count = descents.size();
+  if (count == 0) return;
+  descents.resize((count + kAbreast - 1) / kAbreast * kAbreast, descents.back());
+  for (Descent* group = descents.data(); group < descents.data() + count; group += kAbreast) {
+    for (std::uint32_t moved = 1; moved != 0;) {
+      moved = 0;
+#pragma GCC unroll 16
+      for (std::size_t i = 0; i < kAbreast; ++i) {
+        const Node& node = all[group[i].node];
         const std::uint32_t child =
-            node.left + (values[node.column * rows + descent->row] > node.value);
-        descent->node = child;
-        moving[kept] = descent;
-        kept += all[child].left != 0;
+            node.left + (x.data[node.column * x.rows + group[i].row] > node.value);
+        const std::uint32_t in_leaf = -static_cast<std::uint32_t>(node.left == 0);
+        group[i].node = child ^ ((child ^ group[i].node) & in_leaf);
+        moved |= node.left;
       }
-      count = kept;
     }
   }
+  descents.resize(count);
 }
 
 Values Trees::predict(const MatrixView& x) const {
