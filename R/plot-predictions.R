@@ -25,7 +25,7 @@ plot_predictions <- function(fit, targets, note, most_series = 6) {
   start <- start_levels(own_states(fit, pairs$from, genes_read_by(fit, sets)))
   predictions <- predict_sets(fit, sets, start$values, start$pooled)
   levels <- by_sample(tc, targets)
-  level_in <- function(samples) as.vector(levels[match(samples, rownames(levels)), ])
+  level_in <- function(samples) as.vector(sample_rows(levels, samples))
 
   points <- pairs[rep(seq_len(nrow(pairs)), length(targets)), ]
   points$target <- in_given_order(rep(target_titles(fit, targets, "\n"), each = nrow(pairs)))

@@ -27,10 +27,9 @@ blocked_error <- function(fit, set, make_model, blocks = 4) {
 # The start_levels() of every pair, and the `target`'s next level.
 pair_levels <- function(fit, set) {
   pairs <- fit$data$pairs
-  target <- by_sample(fit$data, fit$sets$target[set])
   c(
     start_levels(own_states(fit, pairs$from, genes_read_by(fit, set))),
-    some_rows(list(target = target), match(pairs$to, rownames(target)))
+    list(target = sample_rows(by_sample(fit$data, fit$sets$target[set]), pairs$to))
   )
 }
 

@@ -59,8 +59,7 @@ normalize_new <- function(fit, newdata, genes, assay, call) {
 
 # Sums over genes in another order may differ in their last digits.
 is_own_sample <- function(fit, values) {
-  own <- by_sample(fit$data, colnames(values))
-  own <- own[match(rownames(values), rownames(own)), , drop = FALSE]
+  own <- sample_rows(by_sample(fit$data, colnames(values)), rownames(values))
   rowSums(abs(values - own) > 1e-10 * pmax(abs(own), 1)) %in% 0
 }
 
@@ -86,8 +85,7 @@ training_starts <- function(fit) {
 
 # The levels that the models were trained on, with a row for each sample.
 training_levels <- function(fit, genes) {
-  values <- by_sample(fit$data, genes)
-  values[match(training_starts(fit), rownames(values)), , drop = FALSE]
+  sample_rows(by_sample(fit$data, genes), training_starts(fit))
 }
 
 # The start_levels() that the user's `from` stands for.

@@ -1,20 +1,24 @@
-# Times each use of a fit of all yeast genes on one thread, as a share of the time to fit.
-# Usage, from the repository's root, with REGSETS_DATA set: Rscript bench/using-a-fit.R
+# Times each use of a fit of all yeast genes on one thread, beside growing every set once.
+# Usage, from the repository's root, with REGSETS_DATA set: Rscript bench/using-a-fit.R [FIT]
+# FIT is an .rds file that keeps the fit between runs.
 
 library(regsets)
 for (topic in c("shared-data", "studies")) source(sprintf("tests/testthat/helper-%s.R", topic))
-options(mc.cores = 1)
+options(mc.cores = 1, cli.progress_show_after = Inf)
 
 cpu_seconds <- function(code) sum(system.time(suppressMessages(code))[1:2])
 
-study <- read_prepared_study("yeast")
-fitting <- cpu_seconds(fit <- find_sets(study$data, study$regulators, seed = 1))
+saved <- c(commandArgs(trailingOnly = TRUE), tempfile())[1]
+if (!file.exists(saved)) {
+  study <- read_prepared_study("yeast")
+  saveRDS(find_sets(study$data, study$regulators, seed = 1), saved)
+}
+fit <- readRDS(saved)
 members <- tidy(fit)
 hub <- names(which.max(table(members$regulator)))
 target <- members$target[which.max(members$set)]
 report <- tempfile(fileext = ".html")
 seconds <- c(
-  find_sets = fitting,
   predict = cpu_seconds(predict(fit)),
   perturb = cpu_seconds(perturb(fit, setNames("min", hub), evidence = "any")),
   optimize_expression = cpu_seconds(optimize_expression(fit, target, "max", evidence = "any")),
@@ -24,5 +28,5 @@ seconds <- c(
   write_report = cpu_seconds(write_report(fit, report))
 )
 print(fit)
-print(data.frame(seconds, share_of_fit = seconds / fitting), digits = 2)
+print(data.frame(seconds, against_predict = seconds / seconds[["predict"]]), digits = 2)
 cat(sprintf("The report has %.2f MB.\n", file.size(report) / 1e6))
