@@ -2,17 +2,18 @@
 # start_levels(): `predict`, and the `error` of that prediction as a standard deviation.
 
 # A forest flattens a response towards the ends of its range, so levels that are read off it
-# overshoot a goal or give up on it. A smooth model does not, but outliers can throw it far off.
+# overshoot a goal or give up on it. A smooth model does not, but outliers can throw it far off,
+# so it must win clearly, and not only on the largest errors.
 response_model <- function(fit, set, moved) {
   smooth <- function(fit, set) smooth_response(fit, set, moved)
   prefers_smooth <- fit$rule$learner$type == "forest" && sum(!fit$data$pairs$held_out) >= 12 &&
-    blocked_error(fit, set, smooth) < 0.9 * blocked_error(fit, set, learner_response)
+    all(blocked_errors(fit, set, smooth) < c(0.8, 0.9) * blocked_errors(fit, set, learner_response))
   if (prefers_smooth) smooth(fit, set) else learner_response(fit, set)
 }
 
 # Cross-validates on blocks of the training pairs. They are in order of series, so a block is
 # mostly of series that the model has not seen.
-blocked_error <- function(fit, set, make_model, blocks = 4) {
+blocked_errors <- function(fit, set, make_model, blocks = 4) {
   fit$data$pairs <- fit$data$pairs[!fit$data$pairs$held_out, ]
   pairs <- pair_levels(fit, set)
   block <- ceiling(blocks * seq_along(pairs$target) / length(pairs$target))
@@ -21,7 +22,7 @@ blocked_error <- function(fit, set, make_model, blocks = 4) {
     unseen <- some_rows(pairs, block == left_out)
     make_model(fit, set)$predict(unseen) - unseen$target
   })
-  sqrt(mean(unlist(misses)^2))
+  c(rmse = sqrt(mean(unlist(misses)^2)), absolute = mean(abs(unlist(misses))))
 }
 
 # The start_levels() of every pair, and the `target`'s next level.
@@ -41,7 +42,7 @@ learner_response <- function(fit, set) {
     }
     # A forest's training error is far too low, and a custom learner's models cannot be refitted.
     if (fit$rule$learner$type != "custom" && nrow(fit$data$pairs) >= 12) {
-      return(blocked_error(fit, set, learner_response))
+      return(blocked_errors(fit, set, learner_response)[["rmse"]])
     }
     pairs <- pair_levels(fit, set)
     rmse(cbind(predict(pairs)), pairs$target)

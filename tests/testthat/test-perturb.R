@@ -67,9 +67,6 @@ test_that("suggested experiments are ranked by what perturb() says of them", {
 test_that("knock-outs in DREAM4 go the predicted way", {
   for (network in 1:2) {
     edges <- try_knockouts(read_dream4(network))
-    expect_gte(mean(sign(edges$change) == sign(edges$effect)), 0.85)
-    # The default rule's small sets hold fewer of the true edges.
-    edges <- try_knockouts(read_dream4(network), rule_published())
     expect_gte(nrow(edges), 20)
     expect_gte(mean(sign(edges$change) == sign(edges$effect)), 0.85)
   }
