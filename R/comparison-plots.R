@@ -105,17 +105,18 @@ plot_model_errors <- function(comparison, unit) {
     comparison_theme()
 }
 
-# Counts span orders of magnitude, so the bins double in width.
-doubling_bins <- function(counts) {
-  starts <- c(0, 2^seq(0, log2(max(counts, 1))))
-  labels <- ifelse(starts < 2, starts, paste0(starts, "-", 2 * starts - 1))
-  factor(findInterval(counts, starts), seq_along(starts), labels)
+# Counts span orders of magnitude, so their bins widen. Each runs up to the next of `starts`.
+widening_bins <- function(counts, starts) {
+  used <- seq_len(findInterval(max(counts), starts))
+  ends <- starts[used + 1] - 1
+  labels <- ifelse(ends == starts[used], ends, sprintf("%.0f-%.0f", starts[used], ends))
+  factor(findInterval(counts, starts), used, labels)
 }
 
 plot_regulator_counts <- function(table) {
   minimal <- replace(table$minimal_size, table$n_sets == 0, 0)
   counts <- as.data.frame(table(
-    size = doubling_bins(c(minimal, table$gold_size)),
+    size = widening_bins(c(minimal, table$gold_size), c(0, 2^(0:31))),
     source = rep(c("data", "gold"), each = nrow(table))
   ))
   ggplot2::ggplot(counts, ggplot2::aes(.data$size, .data$Freq, fill = .data$source)) +
@@ -130,10 +131,10 @@ plot_regulator_counts <- function(table) {
 plot_set_counts <- function(table) {
   table$evidence[table$n_sets == 0] <- "no set"
   colours <- c(specific = "#0072B2", profile = "#56B4E9", untested = "grey35", "no set" = "grey70")
-  whole_numbers <- function(limits) unique(round(pretty(limits)))
-  ggplot2::ggplot(table, ggplot2::aes(.data$n_sets, fill = .data$evidence)) +
-    ggplot2::geom_bar(width = 0.9) +
-    ggplot2::scale_x_continuous(breaks = whole_numbers) +
+  table$sets <- widening_bins(table$n_sets, c(0:4, outer(c(5, 10, 20), 10^(0:9))))
+  ggplot2::ggplot(table, ggplot2::aes(.data$sets, fill = .data$evidence)) +
+    ggplot2::geom_bar() +
+    ggplot2::scale_x_discrete(drop = FALSE) +
     ggplot2::scale_fill_manual(values = colours[names(colours) %in% table$evidence]) +
     ggplot2::labs(x = "Disjoint sets of a target", y = "Targets", fill = "Evidence") +
     comparison_theme()

@@ -56,3 +56,11 @@ differences <- function(comparison, pairs) {
   }, "")
   stats::setNames(cells, vapply(pairs, function(x) sprintf("`%s` - `%s`", x[1], x[2]), ""))
 }
+
+# For each comparison, -1 if `model` is better by series, 1 if `versus` is, and otherwise 0.
+verdicts <- function(comparisons, model, versus) {
+  vapply(comparisons, function(comparison) {
+    test <- regsets::pairwise_tests(comparison, models = c(model, versus), seed = 1)
+    sign(test$estimate) * (test$p.value <= 0.05)
+  }, 0)
+}

@@ -11,10 +11,16 @@ test_that("the plots show the tables' numbers", {
   sizes <- ggplot2::autoplot(comparison, "sizes")$data
   expect_equal(sizes$Freq[sizes$source == "gold" & sizes$size %in% c("0", "2-3")], c(3, 9))
   sets <- ggplot2::layer_data(ggplot2::autoplot(comparison, "sets"))
-  expect_equal(sum(sets$x * sets$count), nrow(tidy(comparison$fit, "sets")))
+  expect_equal(sum((as.numeric(sets$x) - 1) * sets$count), nrow(tidy(comparison$fit, "sets")))
   tests <- ggplot2::autoplot(comparison, "tests")$data
   expect_equal(tests$estimate, pairwise_tests(comparison)$estimate)
   expect_error(plot(comparison, "bars"), "errors")
+})
+
+test_that("long-tailed counts go into widening bins", {
+  bins <- regsets:::widening_bins(c(0, 4, 5, 9, 20), c(0:5, 10, 20, 50))
+  expect_equal(as.character(bins), c("0", "4", "5-9", "5-9", "20-49"))
+  expect_equal(levels(bins), c(0:4, "5-9", "10-19", "20-49"))
 })
 
 test_that("every plot draws, even for one target with no set", {
