@@ -108,7 +108,7 @@ run_parts(
   grade = function() {
     rows_for(c(
       "profile", "technical", "offsets", "hidden_batch", "faint_batch", "sample_batch", "drift",
-      "walk", "skewed", "mixed"
+      "walk", "delayed", "stretched", "skewed", "mixed"
     ), grade)
   },
   power = function() rows_for(names(regulator_kinds), power),

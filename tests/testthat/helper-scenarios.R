@@ -25,8 +25,10 @@ autocorrelate <- function(x, design, carry) {
 null_genes <- function(kind, genes, design) {
   noise <- function() draw_by(genes, design$sample)
   position <- rep((design$time - mean(design$time)) / stats::sd(design$time), each = genes)
-  profile <- function() {
-    wave <- function(f) draw_by(genes, design$condition) * f(position * 1.5)
+  # One value for each series, which all genes share.
+  by_series <- function(sd) rep(sd * draw_by(1, design$series), each = genes)
+  profile <- function(delay = 0) {
+    wave <- function(f) draw_by(genes, design$condition) * f((position + delay) * 1.5)
     wave(sin) + wave(cos) + 0.5 * draw_by(genes, design$condition) * position
   }
   switch(kind,
@@ -43,6 +45,8 @@ null_genes <- function(kind, genes, design) {
       0.5 * autocorrelate(noise(), design, 0.6),
     drift = draw_by(genes, design$series) * position + 0.4 * noise(),
     walk = autocorrelate(noise(), design, 0.95) + 0.2 * noise(),
+    delayed = profile(by_series(0.25)) + 0.3 * noise(),
+    stretched = profile() * (1 + by_series(0.3)) + 0.3 * noise(),
     skewed = exp(profile() + 0.3 * noise()),
     mixed = profile() * stats::rexp(genes) + 0.6 * autocorrelate(noise(), design, 0.5)
   )
