@@ -51,7 +51,16 @@ validated_design <- function(tc, problem, background, replicates) {
   strict <- nuisances(beyond_profile, group)
   can_grade <- strict$beyond_profile$df >= 6 && strict$beyond_series$df >= 4
   if (!can_grade) strict <- nuisances(beyond_batch, batch)
-  c(strict, list(beyond_batch = beyond_batch, background = columns, can_grade = can_grade))
+  c(strict, list(
+    beyond_batch = beyond_batch, background = columns, can_grade = can_grade,
+    profile_share = if (can_grade) share_removed(x, beyond_batch, beyond_profile) else 0
+  ))
+}
+
+# The share of the variance beyond one nuisance that a larger one removes, for the typical gene.
+share_removed <- function(x, smaller, larger) {
+  variance <- function(nuisance) colSums(cpp_remove_nuisance(nuisance, x)^2) / nuisance$df
+  max(0, stats::median(1 - variance(larger) / variance(smaller), na.rm = TRUE), na.rm = TRUE)
 }
 
 add_patterns <- function(nuisance, patterns) {

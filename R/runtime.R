@@ -42,6 +42,10 @@ with_own_seed <- function(seed, code) {
 # Gives the function that the C++ runner calls with the number of finished tasks. The bar closes
 # when `frame` returns.
 progress_bar <- function(label, total, frame = parent.frame()) {
+  # A knitted document would keep every update as a block of output.
+  if (isTRUE(getOption("knitr.in.progress"))) {
+    return(function(done) NULL)
+  }
   id <- cli::cli_progress_bar(label, total = total, auto_terminate = FALSE, .envir = frame)
   function(done) cli::cli_progress_update(id = id, set = done, .envir = frame)
 }

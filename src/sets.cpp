@@ -89,7 +89,9 @@ class FullModels {
 ValidatedDesign as_design(const Rcpp::List& design, const Job& job) {
   return {TermTable(job.x, as_nuisance(design["beyond_batch"]), job.prepare),
           TermTable(job.x, as_nuisance(design["beyond_profile"]), job.prepare),
-          as_nuisance(design["beyond_series"]), as_columns(design["background"]),
+          as_nuisance(design["beyond_series"]),
+          as_columns(design["background"]),
+          Rcpp::as<double>(design["profile_share"]),
           Rcpp::as<bool>(design["can_grade"])};
 }
 

@@ -240,6 +240,11 @@ double Probe::log_p_beyond(const std::vector<Term>& terms, const Nuisance& stric
   return log_p_after([&](Values& values) { stricter.remove(values); }, stricter.df(), terms);
 }
 
+double Probe::log_p_against_background(const std::vector<Term>& terms) const {
+  const double df = df_ / chance_inflation(table_, background_, start_.residual(), df_);
+  return log_p_of_share(share(terms), static_cast<double>(terms.size()), df);
+}
+
 double Probe::log_p_evenly(const std::vector<Term>& terms) const {
   const Values variances = table_.nuisance().local_variance(next_);
   Values sorted = variances;

@@ -33,6 +33,9 @@ class Probe {
   double log_p_beyond(const std::vector<Term>& terms, const Nuisance& stricter) const;
   double log_p_evenly(const std::vector<Term>& terms) const;
 
+  // The same if the terms fit no better than the many background genes that resemble the target.
+  double log_p_against_background(const std::vector<Term>& terms) const;
+
   // Those of `rivals` that add to these terms at this plain level.
   Columns supported(const std::vector<Term>& terms, const Columns& rivals, double level) const;
 

@@ -70,9 +70,12 @@ ValidatedFinder::ValidatedFinder(const Learner& learner, const ValidatedDesign& 
 bool ValidatedFinder::shows_specific(const Finding& finding) const {
   const double log_alpha = std::log(options_.alpha);
   const double log_level = log_alpha - finding.log_choices;
+  // Replicates that run early or late through a strong profile make many genes stray alike.
+  const double strictness = between(0.5, 0.9, ramp(design_.profile_share, 0.2, 0.6));
   return finding.log_p < log_alpha &&
          specific_effect_.log_p_evenly(finding.terms) < 0.7 * log_level &&
          specific_effect_.log_p_beyond(finding.terms, design_.beyond_series) < 0.5 * log_level &&
+         specific_effect_.log_p_against_background(finding.terms) < strictness * log_level &&
          any_effect_.log_p(finding.terms) < std::log(kSupportLevel);
 }
 

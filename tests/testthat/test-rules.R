@@ -21,7 +21,7 @@ test_that("noise gets no sets, alone or beside true targets", {
 test_that("structure that unrelated genes share is not graded specific", {
   withr::local_seed(2)
   rule <- rule_validated(learner_forest(20, min_leaf = 3), max_sets = 1, max_size = 3)
-  for (kind in c("profile", "technical", "offsets", "hidden_batch", "drift")) {
+  for (kind in c("profile", "technical", "offsets", "hidden_batch", "drift", "delayed")) {
     for (design in list(small, large)) {
       genes <- null_genes(kind, 300, design)
       for (given in list("condition", NULL)) {
