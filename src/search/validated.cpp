@@ -17,6 +17,9 @@ constexpr double kFurtherSetLevel = 0.05;
 // The level for regulators that another test has already chosen.
 constexpr double kSupportLevel = 0.01;
 
+// The level at which the probe's regulators stay in a set whatever the learner makes of them.
+constexpr double kSureLevel = 0.001;
+
 // How the gate's three tests share its error rate.
 constexpr double kProbeShare = 0.5;
 constexpr double kSpecificShare = 0.3;
@@ -208,7 +211,9 @@ RegulatorSet ValidatedFinder::next_set(const Columns& pool) {
     const Finding finding = any_effect_.find(pool);
     model = trainer_->fit(pool, is_first ? Need::kImportance : Need::kUnseen);
     if (!is_first && p_value(finding, *model) > kFurtherSetLevel) return {};
-    model = shrink(narrow(std::move(model), finding.members()), finding.members(), {});
+    const Columns members = finding.members();
+    const bool is_sure = finding.log_p < std::log(kSureLevel);
+    model = shrink(narrow(std::move(model), members), members, is_sure ? members : Columns());
   }
 
   const double gain = error(Values(response_.size())) - error(model->training_predictions);
