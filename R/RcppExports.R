@@ -65,6 +65,10 @@ cpp_regrow <- function(problem, chunk, threads, progress) {
     .Call(`_regsets_cpp_regrow`, problem, chunk, threads, progress)
 }
 
+cpp_hub_scores <- function(problem, panel, threads, progress) {
+    .Call(`_regsets_cpp_hub_scores`, problem, panel, threads, progress)
+}
+
 cpp_rank_edges <- function(problem, chunk, threads, progress) {
     .Call(`_regsets_cpp_rank_edges`, problem, chunk, threads, progress)
 }

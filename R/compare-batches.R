@@ -106,7 +106,8 @@ keep_batch <- function(tc, batch) {
 
 # Gives the targets' `status`, and for each batch the `squares` of the model on all candidates.
 batch_chunk <- function(tc, problem, targets, batches, threads, progress) {
-  screen <- screen_for_comparison(tc, problem, targets, 0L, threads, progress)
+  asked <- list(target = targets, top_size = 0L)
+  screen <- screen_for_comparison(tc, problem, asked, threads, progress)
   data <- plan_data(tc, problem, screen$table)
   # What the screen did not fit: all under the published rule, and a target constant in this batch.
   unfitted <- lengths(screen$models$full) == 0

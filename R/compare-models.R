@@ -3,8 +3,9 @@
 
 # Gives the screen's `table`, and `models`: for each target, what the screen knows of its model on
 # all candidates.
-screen_for_comparison <- function(tc, problem, targets, top_size, threads, progress) {
-  screen <- screen_chunk(tc, problem, targets, threads, progress, top_size)
+screen_for_comparison <- function(tc, problem, asked, threads, progress) {
+  targets <- asked$target
+  screen <- screen_chunk(tc, problem, targets, threads, progress, asked$top_size)
   unknown <- vector("list", length(targets))
   models <- tibble::tibble(target = targets, full = unknown, top = unknown)
   models <- note_full_models(models, screen$modelled, screen)

@@ -41,28 +41,27 @@
 #' tidy(comparison)
 #' @export
 compare_predictors <- function(tc, regulators, gold, targets = NULL, rule = rule_validated(),
-                               seed = NULL, threads = available_threads()) {
+                               seed = NULL, threads = available_threads(),
+                               BPPARAM = NULL) { # nolint: object_name_linter.
   check_data(tc)
   check_held_out(tc)
   check_rule(rule)
   threads <- check_threads(threads)
+  workers <- new_workers(threads, BPPARAM)
   candidates <- resolve_candidates(regulators, tc)
   targets <- resolve_targets(targets, tc)
   gold <- usable_gold(as_gold(gold, environment()), tc, candidates, targets)
   problem <- sets_problem(tc, candidates, rule, resolve_seed(seed))
   for (note in problem$notes) cli::cli_inform(c(i = "{note}"))
 
-  screens <- map_chunks(targets, problem, "Screening targets", threads, function(chunk, ...) {
-    screen_for_comparison(tc, problem, chunk, lengths(gold$columns[chunk]), ...)
-  })
+  asked <- tibble::tibble(target = targets, top_size = unname(lengths(gold$columns)))
+  screens <- map_targets(tc, problem, asked, screen_for_comparison, "Screening targets", workers)
   table <- control_discoveries(problem, lapply(screens, `[[`, "table"))
   plan <- tibble::tibble(table, gold = unname(gold$columns))
   plan[c("full", "top")] <- bind_tables(lapply(screens, `[[`, "models"))
   plan <- plan[!plan$status %in% c("constant", "no regulators"), ]
   if (nrow(plan) == 0) cli::cli_abort("Every target is constant or has no candidate regulator.")
-  chunks <- map_chunks(plan$target, problem, "Comparing models", threads, function(chunk, ...) {
-    compare_chunk(tc, problem, plan[match(chunk, plan$target), ], ...)
-  })
+  chunks <- map_targets(tc, problem, plan, compare_chunk, "Comparing models", workers)
 
   errors <- new_errors(held_out_series(tc), targets, compared_models)
   for (chunk in chunks) errors$squares[, chunk$targets, ] <- chunk$squares
@@ -156,6 +155,7 @@ report_missing_gold <- function(gold, regulators, targets, is_missing, call) {
 #' @export
 tidy.regsets_comparison <- function(x, what = c("errors", "series", "targets"), ...) {
   rlang::check_dots_empty()
+  check_fit(x$fit)
   switch(rlang::arg_match(what),
     errors = tidy_errors(x$errors),
     series = tidy_series_errors(x$errors),

@@ -23,6 +23,7 @@
 #' @export
 autoplot.regsets_comparison <- function(object, type = "errors", unit = "series", ...) {
   rlang::check_dots_empty()
+  check_fit(object$fit)
   check_choice(type, c("errors", "sizes", "sets", "tests"))
   check_choice(unit, test_units)
   switch(type,

@@ -27,6 +27,7 @@
 #' @export
 summary.regsets_comparison <- function(object, unit = "series", ...) {
   rlang::check_dots_empty()
+  check_fit(object$fit)
   check_choice(unit, test_units)
   rmse <- target_rmse(object$errors)
   rmse <- rmse[which(rmse[, "forest_gold"] > 0), , drop = FALSE]
@@ -107,6 +108,7 @@ best_legend <- function(unit) {
 
 #' @export
 print.regsets_comparison <- function(x, ...) {
+  check_fit(x$fit)
   writeLines(comparison_heading(x))
   invisible(x)
 }

@@ -8,6 +8,14 @@
 #' result depends on its data, the rule and the seed. It does not depend on the threads, the order
 #' of genes or samples, or the other targets, except through the false discovery rate.
 #'
+#' @section Checkpoints:
+#' With `checkpoint`, each finished chunk of targets is saved, and the same call resumes a run that
+#' was stopped or killed. `threads` and `BPPARAM` may change in between. Where `seed` or `rule` is
+#' left at its default, the run keeps the one that it started with. A folder from other data,
+#' targets or settings is refused with the reason, and a damaged chunk is computed again. A later
+#' version of regsets keeps every stored result and computes the rest. The folder holds a copy of
+#' the data, and stays until you delete it.
+#'
 #' @inheritSection rules What a set shows
 #' @param tc The result of [time_course()] or [steady_state()].
 #' @param regulators The candidates: gene ids as text, or the path of a list of them. To give each
@@ -16,6 +24,12 @@
 #' @param targets Gene ids as text, the path of a list of them, or `NULL` for every gene.
 #' @param rule The result of [rule_validated()] or [rule_published()].
 #' @inheritParams shared_arguments
+#' @param BPPARAM `NULL` to work in this process, or a BiocParallel back-end such as `SnowParam()`,
+#'   `MulticoreParam()` or `BatchtoolsParam()`. It changes no result. Workers on one machine divide
+#'   `threads` among them, and a scheduler's job uses the cores that it is given. For Slurm, use the
+#'   template `system.file("slurm.tmpl", package = "regsets")`.
+#' @param checkpoint `NULL`, or text: the path of a folder in which to save finished work. It is
+#'   made if need be.
 #' @return A fit, of class `regsets_fit`. It is plain data with no trees, so [saveRDS()] keeps it
 #'   whole. See [tidy.regsets_fit()] for its tables and [summary.regsets_fit()] for an overview.
 #' @examples
@@ -25,15 +39,25 @@
 #' tidy(fit)
 #' @export
 find_sets <- function(tc, regulators, targets = NULL, rule = rule_validated(), seed = NULL,
-                      threads = available_threads()) {
+                      threads = available_threads(),
+                      BPPARAM = NULL, checkpoint = NULL) { # nolint: object_name_linter.
   check_data(tc)
+  has_default_rule <- missing(rule)
   check_rule(rule)
   threads <- check_threads(threads)
+  workers <- new_workers(threads, BPPARAM)
   candidates <- resolve_candidates(regulators, tc)
   targets <- resolve_targets(targets, tc)
-  problem <- sets_problem(tc, candidates, rule, resolve_seed(seed))
+  stored <- if (!is.null(checkpoint)) read_run(checkpoint)
+  # Defaults can change between versions, and a drawn seed between calls.
+  if (has_default_rule) rule <- stored$default_rule %||% rule
+  problem <- sets_problem(tc, candidates, rule, resolve_seed(seed %||% stored$seed))
+  if (!is.null(checkpoint)) {
+    checkpoint <- open_checkpoint(checkpoint, stored, tc, problem, targets, has_default_rule)
+  }
   for (note in problem$notes) cli::cli_inform(c(i = "{note}"))
-  search_targets(tc, problem, screen_targets(tc, problem, targets, threads), threads)
+  table <- screen_targets(tc, problem, targets, threads, workers, checkpoint)
+  search_targets(tc, problem, table, threads, workers, checkpoint)
 }
 
 sets_problem <- function(tc, candidates, rule, seed, call = caller_env()) {
@@ -56,21 +80,29 @@ sets_problem <- function(tc, candidates, rule, seed, call = caller_env()) {
 }
 
 # Gives the fit, from the table of screen_targets().
-search_targets <- function(tc, problem, table, threads) {
-  found <- map_chunks(
-    table$target[is.na(table$status)], problem, "Finding sets", threads,
-    function(chunk, ...) search_chunk(tc, problem, chunk, ...)$found
+search_targets <- function(tc, problem, table, threads, workers = new_workers(threads),
+                           checkpoint = NULL) {
+  found <- map_targets(
+    tc, problem, table$target[is.na(table$status)], search_pass, "Finding sets", workers,
+    pass_store(checkpoint, "search")
   )
   new_fit(tc, problem, table, found)
 }
 
 # Gives a row for each target. `status` is NA for those to search.
-screen_targets <- function(tc, problem, targets, threads) {
-  control_discoveries(problem, map_chunks(
-    targets, problem, "Screening targets", threads,
-    function(chunk, ...) screen_chunk(tc, problem, chunk, ...)$table
+screen_targets <- function(tc, problem, targets, threads, workers = new_workers(threads),
+                           checkpoint = NULL) {
+  # The published rule fits no model here, which is not worth a cluster's queue.
+  if (problem$rule$type == "published") workers <- new_workers(threads)
+  control_discoveries(problem, map_targets(
+    tc, problem, targets, screen_pass, "Screening targets", workers,
+    pass_store(checkpoint, "screen")
   ))
 }
+
+# What these two give is stored in checkpoints, and so is part of their format.
+screen_pass <- function(...) screen_chunk(...)$table
+search_pass <- function(...) search_chunk(...)$found
 
 control_discoveries <- function(problem, tables) {
   table <- bind_tables(tables)

@@ -18,6 +18,7 @@
 #' @export
 summary.regsets_fit <- function(object, ...) {
   rlang::check_dots_empty()
+  check_fit(object)
   table <- object$targets
   found <- table[table$n_sets > 0, ]
   size <- object$sets$size[match(found$target, object$sets$target)]

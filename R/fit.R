@@ -1,5 +1,9 @@
 # The fit and its tables.
 
+# Covers the fit and the data object inside it. A change that an older version would misread takes
+# a new number, and the older formats in tests/testthat/formats must still open.
+fit_format <- 1L
+
 new_sets <- function(target = character(), set = integer(), size = integer(), rmse = numeric()) {
   tibble::tibble(target = target, set = set, size = size, rmse = rmse)
 }
@@ -29,7 +33,7 @@ new_fit <- function(tc, problem, table, found) {
   if (problem$rule$type == "validated") table$evidence[table$n_sets == 0] <- NA
   structure(
     list(
-      format = 1L, version = unname(getNamespaceVersion("regsets")), data = tc,
+      format = fit_format, version = regsets_version(), data = tc,
       regulators = problem$regulators, allowed = problem$allowed, rule = problem$rule,
       seed = problem$seed, replicates = problem$replicates, pools = problem$pools,
       notes = problem$notes, targets = table, sets = sets,
@@ -42,6 +46,18 @@ new_fit <- function(tc, problem, table, found) {
 
 check_fit <- function(fit, arg = caller_arg(fit), call = caller_env()) {
   check_class(fit, "regsets_fit", "find_sets()", arg, call)
+  check_format(fit, fit_format, "fit", call)
+}
+
+check_format <- function(saved, known, noun, call) {
+  if (isTRUE(saved$format > known)) {
+    cli::cli_abort(c(
+      "This {noun} is in format {saved$format}, from regsets {saved$version}, which is newer than
+       regsets {regsets_version()} can read.",
+      i = "Update regsets to open it."
+    ), class = "regsets_format_error", call = call)
+  }
+  invisible(saved)
 }
 
 #' @importFrom generics tidy
@@ -84,6 +100,7 @@ generics::tidy
 #' @export
 tidy.regsets_fit <- function(x, what = c("members", "sets", "targets"), ...) {
   rlang::check_dots_empty()
+  check_fit(x)
   what <- rlang::arg_match(what)
   if (what == "targets") {
     return(x$targets[c(

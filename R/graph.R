@@ -29,6 +29,7 @@ igraph::as.igraph
 #' @export
 as.igraph.regsets_fit <- function(x, targets = NULL, ...) {
   rlang::check_dots_empty()
+  check_fit(x)
   chosen <- sets_of(x, targets_with_sets(x, targets))
   sets <- x$sets[chosen, ]
   evidence <- evidence_of(x, sets$target)

@@ -131,6 +131,9 @@ learner_spec <- function(learner, x) {
 }
 
 custom_spec <- function(learner, x) {
+  # Left unevaluated, these would carry their callers' data to every worker.
+  force(learner)
+  force(x)
   predict_rows <- function(model, values, columns) {
     if (nrow(values) == 0) {
       return(numeric())

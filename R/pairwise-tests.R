@@ -34,6 +34,7 @@ pairwise_tests <- function(comparison, unit = "series", models = NULL, adjust = 
                            resamples = 10000, conf_level = 0.95, seed = NULL,
                            threads = available_threads()) {
   check_class(comparison, "regsets_comparison", "compare_predictors()")
+  check_fit(comparison$fit)
   check_choice(unit, test_units)
   check_choice(adjust, stats::p.adjust.methods)
   errors <- comparison$errors

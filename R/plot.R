@@ -32,6 +32,7 @@ ggplot2::autoplot
 autoplot.regsets_fit <- function(object, targets = NULL, type = c("network", "time", "response"),
                                  max_sets = NULL, ...) {
   rlang::check_dots_empty()
+  check_fit(object)
   type <- rlang::arg_match(type)
   if (!is.null(max_sets)) check_count(max_sets)
   note <- NULL

@@ -18,6 +18,8 @@
 #' @param type `"edge"`, or `"direction"`, which needs `pairs`. See [evaluate_direction()] for how
 #'   far to trust it.
 #' @param threads One whole number: how many threads to use. Matrix products use those of R's BLAS.
+#' @param BPPARAM `NULL`, or a BiocParallel back-end over which to spread all pairs, as in
+#'   [find_sets()].
 #' @param ... Not used.
 #' @return A tibble of `regulator`, `target` and `probability`: in the order of `pairs`, or best
 #'   first. For probes it also has `regulator_probe` and `target_probe`. For `"direction"`,
@@ -30,16 +32,18 @@
 #' @export
 predict.regsets_classifier <- function(object, pairs = NULL, top = 10000, regulators = NULL,
                                        targets = NULL, file = NULL, type = "edge",
-                                       threads = available_threads(), ...) {
+                                       threads = available_threads(),
+                                       BPPARAM = NULL, ...) { # nolint: object_name_linter.
   call <- rlang::current_env()
   rlang::check_dots_empty()
   check_choice(type, c("edge", "direction"))
   threads <- check_threads(threads)
+  workers <- new_workers(threads, BPPARAM)
   data <- object$data
   if (!is.null(pairs)) {
-    if (!missing(top) || !is.null(c(regulators, targets, file))) {
+    if (!missing(top) || !is.null(c(regulators, targets, file)) || !is.null(BPPARAM)) {
       cli::cli_abort("{.arg pairs} cannot go with {.or {.arg {c('top', 'regulators', 'targets',
-                      'file')}}}, which are for all pairs.")
+                      'file', 'BPPARAM')}}}, which are for all pairs.")
     }
     pairs <- match_pairs(as_pairs(pairs, call), data, call)
     if (type == "direction") {
@@ -56,7 +60,7 @@ predict.regsets_classifier <- function(object, pairs = NULL, top = 10000, regula
   )
   blocks <- pair_blocks(which(data$gene %in% genes$regulators), which(data$gene %in% genes$targets))
   best <- NULL
-  score <- function(path) best <<- score_blocks(object, blocks, top, path, threads)
+  score <- function(path) best <<- score_blocks(object, blocks, top, path, threads, workers)
   if (is.null(file)) score(NULL) else write_atomically(file, score)
   structure(name_pairs(data, best), candidates = lapply(genes, function(i) data$genes[i]))
 }
@@ -127,7 +131,8 @@ pair_blocks <- function(regulators, targets, size = min(256, ceiling(4e6 / lengt
   )
 }
 
-score_block <- function(block, classifier, threads) {
+score_block <- function(shared, block, threads, progress) {
+  classifier <- shared$classifier
   gene <- classifier$data$gene
   with_partners <- function(partners, both_ways) {
     from <- rep.int(block$regulators, length(partners))
@@ -138,41 +143,33 @@ score_block <- function(block, classifier, threads) {
     if (both_ways) pairs <- list(from = c(pairs$from, pairs$to), to = c(pairs$to, pairs$from))
     c(pairs, list(score = score))
   }
-  bind_pairs(list(with_partners(block$one_way, FALSE), with_partners(block$two_way, TRUE)))
+  scored <- list(with_partners(block$one_way, FALSE), with_partners(block$two_way, TRUE))
+  best_rows(bind_pairs(scored), shared$top)
 }
 
-score_blocks <- function(classifier, blocks, top, path, threads) {
+score_blocks <- function(classifier, blocks, top, path, threads, workers = new_workers(threads)) {
   sizes <- vapply(blocks, function(block) {
     length(block$regulators) * (length(block$one_way) + 2 * length(block$two_way))
   }, 0)
-  progress <- progress_bar("Scoring pairs", sum(sizes))
-  kept <- list()
-  for (i in seq_along(blocks)) {
-    scored <- score_block(blocks[[i]], classifier, threads)
+  data <- classifier$data
+  needed <- list(data = data, regulons = classifier$regulons, model = classifier$model)
+  job <- list(
+    label = "Scoring pairs", sizes = sizes, work = score_block, input = function(i) blocks[[i]],
+    shared = list(classifier = needed, top = if (is.null(path)) top else Inf), noun = "regulator",
+    genes = function(i) unique(data$genes[data$gene[unlist(lapply(blocks[i], `[[`, "regulators"))]])
+  )
+  best <- best_keeper(top)
+  has_header <- FALSE
+  run_chunks(job, workers, function(i, scored) {
     if (!is.null(path)) {
       data.table::fwrite(
-        name_pairs(classifier$data, scored), path,
-        append = i > 1, sep = if (grepl("[.]csv([.]gz)?$", path, ignore.case = TRUE)) "," else "\t",
-        nThread = threads, showProgress = FALSE
+        name_pairs(data, scored), path,
+        sep = if (grepl("[.]csv([.]gz)?$", path, ignore.case = TRUE)) "," else "\t",
+        append = has_header, nThread = threads, showProgress = FALSE
       )
+      has_header <<- TRUE
     }
-    kept <- c(kept, list(best_pairs(scored, top)))
-    if (sum(vapply(kept, nrow, 0)) > 2 * top) kept <- list(best_pairs(bind_pairs(kept), top))
-    progress(sum(sizes[seq_len(i)]))
-  }
-  best_pairs(bind_pairs(kept), top)
-}
-
-bind_pairs <- function(tables) {
-  data.table::setDF(data.table::rbindlist(tables))
-}
-
-best_pairs <- function(pairs, top) {
-  rows <- seq_len(nrow(pairs))
-  if (top < length(rows)) {
-    place <- length(rows) - top + 1
-    rows <- which(pairs$score >= sort(pairs$score, partial = place)[place])
-  }
-  rows <- rows[order(-pairs$score[rows], pairs$from[rows], pairs$to[rows])]
-  list2DF(lapply(pairs, `[`, rows[seq_len(min(top, length(rows)))]))
+    best$add(scored)
+  })
+  best$take()
 }

@@ -41,6 +41,7 @@
 predict.regsets_fit <- function(object, newdata = NULL, by = c("ensemble", "set"), targets = NULL,
                                 steps = 1, assay = NULL, threads = available_threads(), ...) {
   rlang::check_dots_empty()
+  check_fit(object)
   by <- rlang::arg_match(by)
   steps <- check_count(steps, max = 1000)
   threads <- check_threads(threads)

@@ -32,7 +32,11 @@ new_problem <- function(tc, candidates, learner, seed, extra = NULL, call = call
   )
 }
 
+# `tc` may also be what slice_data() gives.
 by_sample <- function(tc, genes) {
+  if (!is.null(tc[["sliced"]])) {
+    return(tc$sliced[, match(genes, colnames(tc$sliced)), drop = FALSE])
+  }
   values <- t(expression_of(tc, genes))
   storage.mode(values) <- "double"
   values
@@ -106,22 +110,6 @@ obstacles <- function(data, problem) {
   status[!has_candidates] <- "no regulators"
   status[colSums(data$next_level != first) == 0] <- "constant"
   status
-}
-
-# A custom learner calls R, so it runs on R's own thread.
-worker_threads <- function(problem, threads) {
-  if (problem$learner$type == "custom") 0L else threads
-}
-
-# Calls `pass(chunk, threads, progress)` on chunks of the targets, under one progress bar, and gives
-# the list of results. Chunks bound the memory that a pass needs.
-map_chunks <- function(targets, problem, label, threads, pass) {
-  size <- max(256, min(4096, 4e6 %/% nrow(problem$x)))
-  progress <- progress_bar(label, length(targets))
-  lapply(seq(0, by = size, length.out = ceiling(length(targets) / size)), function(done) {
-    chunk <- targets[seq(done + 1, min(done + size, length(targets)))]
-    pass(chunk, worker_threads(problem, threads), function(more) progress(done + more))
-  })
 }
 
 # At most `count` of the ids, spread evenly over them.

@@ -24,43 +24,72 @@
 #' @export
 rank_edges <- function(tc, regulators, targets = NULL,
                        learner = learner_forest(300, function(p) min(p / 3, 4 * sqrt(p)), 5),
-                       seed = NULL, threads = available_threads(), top = 5e6) {
+                       seed = NULL, threads = available_threads(), top = 5e6,
+                       BPPARAM = NULL) { # nolint: object_name_linter.
   check_data(tc)
   check_learner(learner)
   threads <- check_threads(threads)
+  workers <- new_workers(threads, BPPARAM)
   top <- check_count(top)
   candidates <- resolve_candidates(regulators, tc)
   targets <- resolve_targets(targets, tc)
   problem <- new_problem(tc, candidates, learner, resolve_seed(seed))
   problem$design <- list(beyond_batch = new_nuisance(batch_levels(tc)))
   problem$top <- top
-  problem$panel <- target_data(tc, problem, spread_over(sort_ids(gene_ids(tc)), 1000))
-  problem$panel["allowed"] <- list(NULL)
+  panel <- target_data(tc, problem, spread_over(sort_ids(gene_ids(tc)), 1000))
+  panel["allowed"] <- list(NULL)
+  problem$hubs <- cpp_hub_scores(problem, panel, threads, identity)
+  targets <- rankable_targets(tc, problem, targets)
 
-  data <- target_data(tc, problem, targets)
-  status <- obstacles(data, problem)
+  best <- best_keeper(top)
+  count <- 0
+  receive <- function(chunk) {
+    count <<- count + chunk$count
+    best$add(chunk$edges)
+  }
+  map_targets(
+    tc, problem, tibble::tibble(target = targets, number = seq_along(targets)), rank_chunk,
+    "Ranking edges", workers,
+    receive = receive, most = max(16, 1e6 %/% length(problem$regulators))
+  )
+  if (count > top) {
+    cli::cli_inform(c(
+      i = "Kept the heaviest {format(top, big.mark = ',')} of
+           {format(count, big.mark = ',', scientific = FALSE)} edges; {.arg top} sets that."
+    ))
+  }
+  if (count == 0) best$add(chunk_edges())
+  edges <- best$take()
+  tibble::new_tibble(
+    list(
+      regulator = problem$regulators[edges$to], target = targets[edges$from],
+      weight = edges$score, sign = edges$sign
+    ),
+    nrow = nrow(edges), class = "regsets_edges",
+    candidates = if (count > top) list(regulators = problem$regulators, targets = targets)
+  )
+}
+
+rankable_targets <- function(tc, problem, targets) {
+  status <- unlist(map_chunks(targets, problem, "Checking targets", 1L, function(chunk, ...) {
+    obstacles(target_data(tc, problem, chunk), problem)
+  }))
   # With a table of allowed edges, most genes are meant to have none.
   left_out <- !is.na(status) & (is.null(problem$allowed) | targets %in% names(problem$allowed))
   for (reason in unique(status[left_out])) {
     leave_out("target", targets[left_out & status %in% reason], reason)
   }
-  data <- subset_targets(data, is.na(status))
-  progress <- progress_bar("Ranking edges", length(data$names))
-  edges <- cpp_rank_edges(problem, data, worker_threads(problem, threads), progress)
-  if (edges$count > top) {
-    cli::cli_inform(c(
-      i = "Kept the heaviest {format(top, big.mark = ',')} of
-           {format(edges$count, big.mark = ',', scientific = FALSE)} edges; {.arg top} sets that."
-    ))
-  }
-  order <- order(-edges$weight, edges$target, edges$regulator, method = "radix")
-  tibble::new_tibble(
-    list(
-      regulator = problem$regulators[edges$regulator[order]],
-      target = data$names[edges$target[order]],
-      weight = edges$weight[order], sign = edges$sign[order]
-    ),
-    nrow = length(order), class = "regsets_edges",
-    candidates = if (edges$count > top) list(regulators = problem$regulators, targets = data$names)
-  )
+  targets[is.na(status)]
+}
+
+rank_chunk <- function(tc, problem, chunk, threads, progress) {
+  found <- cpp_rank_edges(problem, target_data(tc, problem, chunk$target), threads, progress)
+  edges <- chunk_edges(chunk$number[found$target], found$regulator, found$weight, found$sign)
+  list(edges = edges, count = found$count)
+}
+
+# In the columns of best_keeper(), so that ties go by target first.
+chunk_edges <- function(target = integer(), regulator = integer(), weight = numeric(),
+                        sign = integer()) {
+  list2DF(list(from = target, to = regulator, score = weight, sign = sign))
 }

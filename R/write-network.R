@@ -73,6 +73,7 @@ network_file_kind <- function(path, format, call = caller_env()) {
 # Gives a fit or a `regsets_edges` table.
 keep_evidence <- function(x, evidence, call = caller_env()) {
   if (inherits(x, "regsets_fit")) {
+    check_fit(x, call = call)
     sets <- which(has_evidence(x, x$sets$target, evidence))
     x$members <- x$members[member_rows(x, sets), ]
     x$sets <- x$sets[sets, ]

@@ -11,7 +11,8 @@ compare_predictors(
   targets = NULL,
   rule = rule_validated(),
   seed = NULL,
-  threads = available_threads()
+  threads = available_threads(),
+  BPPARAM = NULL
 )
 }
 \arguments{
@@ -32,6 +33,11 @@ path of a file for \code{\link[=read_network]{read_network()}}.}
 works.}
 
 \item{threads}{One whole number: how many threads to use.}
+
+\item{BPPARAM}{\code{NULL} to work in this process, or a BiocParallel back-end such as \code{SnowParam()},
+\code{MulticoreParam()} or \code{BatchtoolsParam()}. It changes no result. Workers on one machine divide
+\code{threads} among them, and a scheduler's job uses the cores that it is given. For Slurm, use the
+template \code{system.file("slurm.tmpl", package = "regsets")}.}
 }
 \value{
 A comparison, of class \code{regsets_comparison}: plain data, for \code{\link[=pairwise_tests]{pairwise_tests()}},

@@ -10,7 +10,9 @@ find_sets(
   targets = NULL,
   rule = rule_validated(),
   seed = NULL,
-  threads = available_threads()
+  threads = available_threads(),
+  BPPARAM = NULL,
+  checkpoint = NULL
 )
 }
 \arguments{
@@ -28,6 +30,14 @@ gene is never its own regulator.}
 works.}
 
 \item{threads}{One whole number: how many threads to use.}
+
+\item{BPPARAM}{\code{NULL} to work in this process, or a BiocParallel back-end such as \code{SnowParam()},
+\code{MulticoreParam()} or \code{BatchtoolsParam()}. It changes no result. Workers on one machine divide
+\code{threads} among them, and a scheduler's job uses the cores that it is given. For Slurm, use the
+template \code{system.file("slurm.tmpl", package = "regsets")}.}
+
+\item{checkpoint}{\code{NULL}, or text: the path of a folder in which to save finished work. It is
+made if need be.}
 }
 \value{
 A fit, of class \code{regsets_fit}. It is plain data with no trees, so \code{\link[=saveRDS]{saveRDS()}} keeps it
@@ -43,6 +53,16 @@ Only training pairs decide the sets, and every RMSE is measured on held-out pair
 result depends on its data, the rule and the seed. It does not depend on the threads, the order
 of genes or samples, or the other targets, except through the false discovery rate.
 }
+\section{Checkpoints}{
+
+With \code{checkpoint}, each finished chunk of targets is saved, and the same call resumes a run that
+was stopped or killed. \code{threads} and \code{BPPARAM} may change in between. Where \code{seed} or \code{rule} is
+left at its default, the run keeps the one that it started with. A folder from other data,
+targets or settings is refused with the reason, and a damaged chunk is computed again. A later
+version of regsets keeps every stored result and computes the rest. The folder holds a copy of
+the data, and stays until you delete it.
+}
+
 \section{What a set shows}{
 
 A set predicts its target. A cause must predict, but prediction does not prove a cause: a set's

@@ -13,6 +13,7 @@
   file = NULL,
   type = "edge",
   threads = available_threads(),
+  BPPARAM = NULL,
   ...
 )
 }
@@ -37,6 +38,9 @@ replaces an older one, only once it is whole.}
 far to trust it.}
 
 \item{threads}{One whole number: how many threads to use. Matrix products use those of R's BLAS.}
+
+\item{BPPARAM}{\code{NULL}, or a BiocParallel back-end over which to spread all pairs, as in
+\code{\link[=find_sets]{find_sets()}}.}
 
 \item{...}{Not used.}
 }

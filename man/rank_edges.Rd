@@ -11,7 +11,8 @@ rank_edges(
   learner = learner_forest(300, function(p) min(p/3, 4 * sqrt(p)), 5),
   seed = NULL,
   threads = available_threads(),
-  top = 5e+06
+  top = 5e+06,
+  BPPARAM = NULL
 )
 }
 \arguments{
@@ -32,6 +33,11 @@ works.}
 
 \item{top}{One whole number: how many of the heaviest edges to keep. A message says when there
 were more.}
+
+\item{BPPARAM}{\code{NULL} to work in this process, or a BiocParallel back-end such as \code{SnowParam()},
+\code{MulticoreParam()} or \code{BatchtoolsParam()}. It changes no result. Workers on one machine divide
+\code{threads} among them, and a scheduler's job uses the cores that it is given. For Slurm, use the
+template \code{system.file("slurm.tmpl", package = "regsets")}.}
 }
 \value{
 A tibble of class \code{regsets_edges}, heaviest first: \code{regulator}, \code{target}, \code{weight} and

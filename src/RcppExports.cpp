@@ -211,6 +211,19 @@ BEGIN_RCPP
     return rcpp_result_gen;
 END_RCPP
 }
+// cpp_hub_scores
+std::vector<double> cpp_hub_scores(const Rcpp::List& problem, const Rcpp::List& panel, int threads, const Rcpp::Function& progress);
+RcppExport SEXP _regsets_cpp_hub_scores(SEXP problemSEXP, SEXP panelSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
+BEGIN_RCPP
+    Rcpp::RObject rcpp_result_gen;
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type problem(problemSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::List& >::type panel(panelSEXP);
+    Rcpp::traits::input_parameter< int >::type threads(threadsSEXP);
+    Rcpp::traits::input_parameter< const Rcpp::Function& >::type progress(progressSEXP);
+    rcpp_result_gen = Rcpp::wrap(cpp_hub_scores(problem, panel, threads, progress));
+    return rcpp_result_gen;
+END_RCPP
+}
 // cpp_rank_edges
 Rcpp::List cpp_rank_edges(const Rcpp::List& problem, const Rcpp::List& chunk, int threads, const Rcpp::Function& progress);
 RcppExport SEXP _regsets_cpp_rank_edges(SEXP problemSEXP, SEXP chunkSEXP, SEXP threadsSEXP, SEXP progressSEXP) {
@@ -242,6 +255,7 @@ static const R_CallMethodDef CallEntries[] = {
     {"_regsets_cpp_search_published", (DL_FUNC) &_regsets_cpp_search_published, 4},
     {"_regsets_cpp_remove_nuisance", (DL_FUNC) &_regsets_cpp_remove_nuisance, 2},
     {"_regsets_cpp_regrow", (DL_FUNC) &_regsets_cpp_regrow, 4},
+    {"_regsets_cpp_hub_scores", (DL_FUNC) &_regsets_cpp_hub_scores, 4},
     {"_regsets_cpp_rank_edges", (DL_FUNC) &_regsets_cpp_rank_edges, 4},
     {NULL, NULL, 0}
 };

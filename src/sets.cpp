@@ -95,6 +95,10 @@ ValidatedDesign as_design(const Rcpp::List& design, const Job& job) {
           Rcpp::as<bool>(design["can_grade"])};
 }
 
+TermTable batch_terms(const Rcpp::List& problem, const Job& job) {
+  return {job.x, as_nuisance(Rcpp::List(problem["design"])["beyond_batch"]), job.prepare};
+}
+
 ValidatedOptions as_options(const Rcpp::List& rule) {
   const auto count = [&rule](const char* name) { return Rcpp::as<std::size_t>(rule[name]); };
   return {Rcpp::as<double>(rule["alpha"]), Rcpp::as<double>(rule["keep"]), count("max_size"),
@@ -145,8 +149,7 @@ Rcpp::List cpp_search_validated(const Rcpp::List& problem, const Rcpp::List& chu
 Rcpp::List cpp_search_published(const Rcpp::List& problem, const Rcpp::List& chunk, int threads,
                                 const Rcpp::Function& progress) {
   const Job job(problem, chunk, threads, progress);
-  const TermTable terms(job.x, as_nuisance(Rcpp::List(problem["design"])["beyond_batch"]),
-                        job.prepare);
+  const TermTable terms = batch_terms(problem, job);
   const auto alpha = Rcpp::as<double>(Rcpp::List(problem["rule"])["alpha"]);
   std::vector<std::vector<SetRecord>> sets(job.targets.size());
   FullModels full(job, chunk);
@@ -188,14 +191,20 @@ Rcpp::NumericMatrix cpp_regrow(const Rcpp::List& problem, const Rcpp::List& chun
 }
 
 // [[Rcpp::export(rng = false)]]
+std::vector<double> cpp_hub_scores(const Rcpp::List& problem, const Rcpp::List& panel, int threads,
+                                   const Rcpp::Function& progress) {
+  const Job job(problem, panel, threads, progress);
+  const auto panel_gene = [&job](std::size_t index) { return job.targets.get(index); };
+  return hub_scores(batch_terms(problem, job), job.x.cols, job.targets.size(), panel_gene,
+                    job.prepare);
+}
+
+// [[Rcpp::export(rng = false)]]
 Rcpp::List cpp_rank_edges(const Rcpp::List& problem, const Rcpp::List& chunk, int threads,
                           const Rcpp::Function& progress) {
   const Job job(problem, chunk, threads, progress);
-  const TermTable terms(job.x, as_nuisance(Rcpp::List(problem["design"])["beyond_batch"]),
-                        job.prepare);
-  const TargetTable panel(problem["panel"], job.x.cols, 0);
-  const auto panel_gene = [&panel](std::size_t index) { return panel.get(index); };
-  const Values hubs = hub_scores(terms, job.x.cols, panel.size(), panel_gene, job.prepare);
+  const TermTable terms = batch_terms(problem, job);
+  const auto hubs = Rcpp::as<Values>(problem["hubs"]);
   TopEdges top(Rcpp::as<std::size_t>(problem["top"]));
   job.for_each_target([&](const Target& target, std::size_t index) {
     top.add(weigh_edges(*job.learner, terms, hubs, target, static_cast<int>(index)));
