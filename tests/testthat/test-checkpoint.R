@@ -11,7 +11,7 @@ whole <- quietly(NULL)
 
 test_that("a run resumes from any part of its chunks, with other chunks and threads", {
   withr::local_seed(1)
-  folder <- file.path(withr::local_tempdir(), "new {folder}", "\u00e9 *")
+  folder <- file.path(withr::local_tempdir(), "new {folder}", "a [b]")
   expect_identical(quietly(folder, size = 2), whole)
   for (size in c(1, 3, 5, 100)) {
     chunks <- list.files(folder, "^s", full.names = TRUE)

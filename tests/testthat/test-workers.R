@@ -128,3 +128,15 @@ test_that("what a worker gets does not grow with the genes outside its chunk", {
   }
   expect_equal(sent(1000), sent(10), tolerance = 0.05)
 })
+
+test_that("a worker saves its own chunk, and still replies if it cannot reach the folder", {
+  reply <- function(path) {
+    store <- list(path = path, run = "one", pass = "search")
+    parcel <- list(work = function(shared, input, ...) input + 1, threads = 1, store = store)
+    work_on_task(list(number = 1, input = 2, genes = "a"), parcel)[c("value", "is_saved")]
+  }
+  folder <- withr::local_tempdir()
+  expect_identical(reply(folder), list(value = 3, is_saved = TRUE))
+  expect_identical(readRDS(checkpoint_files(folder, "search"))$value, 3)
+  expect_identical(reply(file.path(folder, "absent")), list(value = 3, is_saved = FALSE))
+})
