@@ -99,8 +99,8 @@ double Probe::effective_df(const Regression& fitted) const {
   }
   const auto pairs = static_cast<double>(explained.size());
   const double unevenness = pairs * weighted / (fitted.unexplained() + 1e-12);
-  // The allowance is the standard error of the unevenness under even noise.
-  return df_ / std::max(1.0, unevenness - 2 / std::sqrt(pairs)) /
+  // The allowance is two standard errors of the unevenness under even noise.
+  return df_ / std::max(1.0, unevenness - 4 / std::sqrt(pairs)) /
          chance_inflation(table_, background_, fitted.residual(), df_);
 }
 

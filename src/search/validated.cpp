@@ -159,8 +159,10 @@ Columns ValidatedFinder::narrow(std::unique_ptr<Model> model, const Columns& kep
 // Drops one regulator at a time, `required` ones last, and also tries `promising` as it stands.
 std::unique_ptr<Model> ValidatedFinder::shrink(const Columns& shortlist, const Columns& promising,
                                                const Columns& required) {
-  // The best of so many useless regulators would seem to gain nearly this much.
-  const double penalty = 1.5 * std::log(static_cast<double>(target_.candidates.size()) + 2);
+  // The best of so many useless regulators would seem to gain about this much. Profile sets
+  // claim no more than a forecast, which a few more members improve.
+  const double penalty =
+      (specific_ ? 2 : 1.5) * std::log(static_cast<double>(target_.candidates.size()) + 2);
   const auto pairs = static_cast<double>(response_.size());
   std::unique_ptr<Model> best;
   double lowest = INFINITY;

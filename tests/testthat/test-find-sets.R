@@ -132,7 +132,7 @@ test_that("the published rule reproduces the paper", {
     }
     ridge <- run(rule_published(learner_ridge()), published$target)
     expect_lt(max(abs(ridge$rmse_all - published$ridge_all)), 1e-4)
-    # bench/published.R runs every target.
+    # bench/published-errors.R runs every target.
     some <- published[seq(1, nrow(published), by = 8), ]
     forest <- run(rule_published(), some$target)
     expect_equal(mean(forest$rmse_all), mean(some$forest_all), tolerance = 0.04)
