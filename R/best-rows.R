@@ -26,7 +26,8 @@ best_keeper <- function(top) {
 # Best first.
 best_pairs <- function(rows, top) {
   rows <- best_rows(rows, top)
-  take_rows(rows, order(-rows$score, rows$from, rows$to, method = "radix"))
+  order <- order(-rows$score, rows$from, rows$to, method = "radix")
+  if (is.unsorted(order)) take_rows(rows, order) else rows
 }
 
 # In no particular order.
@@ -47,5 +48,5 @@ take_rows <- function(table, rows) {
 }
 
 bind_pairs <- function(tables) {
-  data.table::setDF(data.table::rbindlist(tables))
+  if (length(tables) == 1) tables[[1]] else data.table::setDF(data.table::rbindlist(tables))
 }

@@ -6,7 +6,7 @@
 #' The model predicts the target's next level less half its current one. An edge's weight is the
 #' product of three things: the regulator's share of that model's importance; the size of its
 #' correlation with the next level, given the current level and the batch; and how often it is the
-#' best predictor among a fixed panel of up to 1,000 genes, since real networks have hubs. Weights
+#' best predictor among a fixed panel of up to 400 genes, since real networks have hubs. Weights
 #' rank edges and are not probabilities. They are not tested against the time profile, as the sets
 #' of [find_sets()] are.
 #'
@@ -36,7 +36,8 @@ rank_edges <- function(tc, regulators, targets = NULL,
   problem <- new_problem(tc, candidates, learner, resolve_seed(seed))
   problem$design <- list(beyond_batch = new_nuisance(batch_levels(tc)))
   problem$top <- top
-  panel <- target_data(tc, problem, spread_over(sort_ids(gene_ids(tc)), 1000))
+  panel_size <- min(400, 20 * length(problem$regulators))
+  panel <- target_data(tc, problem, spread_over(sort_ids(gene_ids(tc)), panel_size))
   panel["allowed"] <- list(NULL)
   problem$hubs <- cpp_hub_scores(problem, panel, threads, identity)
   targets <- rankable_targets(tc, problem, targets)

@@ -31,13 +31,16 @@ time_ranger <- function(study, count, work = grow_ranger) {
 }
 
 versus <- function(work, ours, ranger) {
-  data.frame(work = work, regsets_ms = 1000 * ours, ranger_ms = 1000 * ranger, ratio = ranger / ours)
+  data.frame(work, regsets_ms = 1000 * ours, ranger_ms = 1000 * ranger, ratio = ranger / ours)
 }
 
-time_edges <- function(work, study, sampled = 25) {
+time_edges <- function(work, study, sampled = 12) {
   learner <- learner_forest(trees = 100, min_leaf = 1)
-  ours <- seconds(rank_edges(study$data, study$regulators, study$targets, learner, 1, threads = 1))
-  versus(work, ours / length(study$targets), time_ranger(study, sampled))
+  times <- replicate(3, c(
+    seconds(rank_edges(study$data, study$regulators, study$targets, learner, 1, threads = 1)),
+    time_ranger(study, sampled)
+  ))
+  versus(work, median(times[1, ]) / length(study$targets), median(times[2, ]))
 }
 
 published_search_on_ranger <- function(x, y) {
@@ -53,22 +56,32 @@ published_search_on_ranger <- function(x, y) {
   }
   pool <- colnames(x)
   model <- full
+  sets <- 0
   while (identical(model, full) || !is_worse(model)) {
     while (length(model$genes) >= 4) {
       half <- fit(model$genes[seq_len(length(model$genes) %/% 2)])
       if (is_worse(half)) break
       model <- half
     }
+    sets <- sets + 1
     pool <- setdiff(pool, model$genes)
     if (length(pool) == 0) break
     model <- fit(pool)
   }
+  sets
 }
 
+# The number of sets varies widely between targets, so ranger's time for its sample is scaled by the
+# number of sets that a target has on average.
 time_search <- function() {
   study <- read_prepared_study("yeast")
-  ours <- seconds(find_sets(study$data, study$regulators, study$targets, rule_published(), 1, 1))
-  versus("yeast", ours / length(study$targets), time_ranger(study, 16, published_search_on_ranger))
+  rule <- rule_published()
+  ours <- seconds(fit <- find_sets(study$data, study$regulators, study$targets, rule, 1, 1))
+  sets <- NULL
+  search <- function(x, y) sets <<- c(sets, published_search_on_ranger(x, y))
+  theirs <- time_ranger(study, 20, search)
+  scale <- mean(tidy(fit, "targets")$n_sets) / mean(sets)
+  versus("yeast", ours / length(study$targets), theirs * scale)
 }
 
 time_genome <- function(name) {
@@ -86,22 +99,25 @@ time_genome <- function(name) {
 }
 
 run_parts(
-  edges = function() rows_for(study_names, function(name) time_edges(name, read_prepared_study(name))),
+  edges = function() {
+    rows_for(study_names, function(name) time_edges(name, read_prepared_study(name)))
+  },
   three = function() {
     rows_for(study_names, function(name) {
       study <- read_prepared_study(name)
-      varying <- apply(regsets:::expression_of(study$data, study$regulators), 1, anyDuplicated) == 0
-      study$regulators <- study$regulators[varying][1:3]
-      time_edges(name, study, sampled = 100)
+      values <- regsets:::expression_of(study$data, study$regulators)
+      study$regulators <- study$regulators[apply(values, 1, anyDuplicated) == 0][1:3]
+      time_edges(name, study, sampled = 50)
     })
   },
   search = time_search,
   large = function() {
     study <- simulate_time_course(1000, 12, 10, replicates = 4, times = 54, seed = 1)
-    time_edges("2,000 pairs, 1,000 regulators", study, sampled = 3)
+    time_edges("2,000 pairs, 1,000 regulators", study, sampled = 1)
   },
   baseline = function() {
-    withr::with_options(list(regsets.avx2 = FALSE), time_edges("yeast", read_prepared_study("yeast")))
+    withr::local_options(regsets.avx2 = FALSE)
+    time_edges("yeast", read_prepared_study("yeast"))
   },
   threads = function() {
     study <- read_prepared_study("yeast")

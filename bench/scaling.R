@@ -11,7 +11,7 @@ time_all <- function(genes = 400, regulators = 200, conditions = 4) {
     times[[name]] <<- used[["user.self"]] + used[["sys.self"]]
     invisible(result)
   }
-  study <- timed("simulate_time_course", simulate_time_course(regulators, genes, conditions, seed = 1))
+  study <- timed("simulate", simulate_time_course(regulators, genes, conditions, seed = 1))
   tc <- timed("time_course", time_course(study$expression, study$samples, normalize = "none"))
   steady <- timed("steady_state", steady_state(study$expression, normalize = "none"))
   timed("summary(tc)", summary(tc))
@@ -19,8 +19,9 @@ time_all <- function(genes = 400, regulators = 200, conditions = 4) {
   fit <- timed("find_sets", find_sets(tc, study$regulators, study$targets, seed = 1))
   few <- study$targets[1:4]
   timed("find_sets(steady state, 4 targets)", find_sets(steady, study$regulators, few, seed = 1))
-  timed("find_sets(ridge, 4 targets)", find_sets(tc, study$regulators, few, rule_validated(learner_ridge()), 1))
-  edges <- timed("rank_edges", rank_edges(tc, study$regulators, study$targets, learner_forest(), 1))
+  ridge <- rule_validated(learner_ridge())
+  timed("find_sets(ridge, 4 targets)", find_sets(tc, study$regulators, few, ridge, 1))
+  edges <- timed("rank_edges", rank_edges(tc, study$regulators, study$targets, seed = 1))
   timed("score_edges", score_edges(edges, study$gold))
   timed("tidy", lapply(c("members", "sets", "targets"), tidy, x = fit))
   timed("summary(fit)", summary(fit))
@@ -37,7 +38,9 @@ time_all <- function(genes = 400, regulators = 200, conditions = 4) {
   timed("write_network", write_network(fit, tempfile(fileext = ".graphml")))
   timed("write_report", write_report(fit, tempfile(fileext = ".html")))
   some <- study$targets[seq_len(genes / 10)]
-  comparison <- timed("compare_predictors", compare_predictors(tc, study$regulators, study$gold, some, seed = 1))
+  comparison <- timed(
+    "compare_predictors", compare_predictors(tc, study$regulators, study$gold, some, seed = 1)
+  )
   timed("pairwise_tests", pairwise_tests(comparison, seed = 1))
   data.frame(call = names(times), cpu_seconds = unlist(times))
 }

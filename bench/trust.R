@@ -16,7 +16,8 @@ gate <- function(kind) {
     x <- null_genes(kind, 200, design)
     nulls <- null_genes(kind, 300, design)
     mixed <- fit_scenario(x, rbind(nulls, planted_genes(x, 300, design)), design, given)
-    list(alone = mean(has_sets(fit_scenario(x, nulls, design, given))), mixed = mean(has_sets(mixed)[1:300]))
+    alone <- fit_scenario(x, nulls, design, given)
+    list(alone = mean(has_sets(alone)), mixed = mean(has_sets(mixed)[1:300]))
   })
   data.frame(null = kind, shares, check.names = FALSE)
 }
@@ -37,7 +38,9 @@ grade <- function(kind) {
 
 regulator_kinds <- list(
   white = function(count, design) null_genes("white", count, design),
-  autocorrelated = function(count, design) autocorrelate(null_genes("white", count, design), design, 0.6),
+  autocorrelated = function(count, design) {
+    autocorrelate(null_genes("white", count, design), design, 0.6)
+  },
   half_profile = function(count, design) {
     (null_genes("profile", count, design) + null_genes("white", count, design)) / 1.55
   },

@@ -51,7 +51,7 @@ with \code{hold_out = "none"} to use every pair.
 The model predicts the target's next level less half its current one. An edge's weight is the
 product of three things: the regulator's share of that model's importance; the size of its
 correlation with the next level, given the current level and the batch; and how often it is the
-best predictor among a fixed panel of up to 1,000 genes, since real networks have hubs. Weights
+best predictor among a fixed panel of up to 400 genes, since real networks have hubs. Weights
 rank edges and are not probabilities. They are not tested against the time profile, as the sets
 of \code{\link[=find_sets]{find_sets()}} are.
 }

@@ -87,11 +87,10 @@ class FullModels {
 };
 
 ValidatedDesign as_design(const Rcpp::List& design, const Job& job) {
-  return {TermTable(job.x, as_nuisance(design["beyond_batch"]), job.prepare),
-          TermTable(job.x, as_nuisance(design["beyond_profile"]), job.prepare),
-          as_nuisance(design["beyond_series"]),
-          as_columns(design["background"]),
-          Rcpp::as<double>(design["profile_share"]),
+  const Columns background = as_columns(design["background"]);
+  return {TermTable(job.x, as_nuisance(design["beyond_batch"]), job.prepare, background),
+          TermTable(job.x, as_nuisance(design["beyond_profile"]), job.prepare, background),
+          as_nuisance(design["beyond_series"]), Rcpp::as<double>(design["profile_share"]),
           Rcpp::as<bool>(design["can_grade"])};
 }
 
@@ -205,13 +204,14 @@ Rcpp::List cpp_rank_edges(const Rcpp::List& problem, const Rcpp::List& chunk, in
   const Job job(problem, chunk, threads, progress);
   const TermTable terms = batch_terms(problem, job);
   const auto hubs = Rcpp::as<Values>(problem["hubs"]);
-  TopEdges top(Rcpp::as<std::size_t>(problem["top"]));
+  std::vector<std::vector<Edge>> by_target(job.targets.size());
   job.for_each_target([&](const Target& target, std::size_t index) {
-    top.add(weigh_edges(*job.learner, terms, hubs, target, static_cast<int>(index)));
+    by_target[index] = weigh_edges(*job.learner, terms, hubs, target, static_cast<int>(index));
   });
 
-  const std::vector<Edge> edges = top.take();
-  const auto count = static_cast<R_xlen_t>(edges.size());
+  const std::vector<Edge> edges = heaviest_first(std::move(by_target));
+  const auto count =
+      std::min<R_xlen_t>(static_cast<R_xlen_t>(edges.size()), Rcpp::as<int>(problem["top"]));
   Rcpp::IntegerVector regulator(count), target(count), sign(count);
   Rcpp::NumericVector weight(count);
   for (R_xlen_t i = 0; i < count; ++i) {
@@ -222,5 +222,5 @@ Rcpp::List cpp_rank_edges(const Rcpp::List& problem, const Rcpp::List& chunk, in
   }
   return Rcpp::List::create(Named("regulator") = regulator, Named("target") = target,
                             Named("weight") = weight, Named("sign") = sign,
-                            Named("count") = static_cast<double>(top.offered()));
+                            Named("count") = static_cast<double>(edges.size()));
 }

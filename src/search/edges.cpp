@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <mutex>
 #include <numeric>
-#include <tuple>
 
 namespace regsets {
 namespace {
@@ -16,12 +17,6 @@ constexpr double kLeastCorrelation = 0.05;
 // Every regulator starts as the best for this many genes.
 constexpr double kHubPrior = 0.3;
 
-const Columns kNoBackground;
-
-bool is_heavier(const Edge& a, const Edge& b) {
-  return std::tie(b.weight, a.target, a.regulator) < std::tie(a.weight, b.target, b.regulator);
-}
-
 }  // namespace
 
 Values hub_scores(const TermTable& terms, std::size_t regulators, std::size_t panel_size,
@@ -32,8 +27,7 @@ Values hub_scores(const TermTable& terms, std::size_t regulators, std::size_t pa
   std::mutex mutex;
   run(panel_size, [&](std::size_t index, std::size_t /*worker*/) {
     const Target gene = panel_gene(index);
-    Values shares = Probe(terms, gene.next, gene.current.own, kNoBackground)
-                        .partial_correlations(gene.candidates);
+    Values shares = Probe(terms, gene.next, gene.current.own).partial_correlations(gene.candidates);
     // The eighth power gives most of a gene's vote to its best regulator.
     for (double& share : shares) {
       for (int squaring = 0; squaring < 3; ++squaring) share *= share;
@@ -61,7 +55,7 @@ std::vector<Edge> weigh_edges(const Learner& learner, const TermTable& terms, co
   const auto model = learner.trainer(response, target.key)->fit(pool, Need::kImportance);
   double total = 0;
   for (const double importance : model->importance) total += std::max(importance, 0.0);
-  const Probe probe(terms, target.next, target.current.own, kNoBackground);
+  const Probe probe(terms, target.next, target.current.own);
   const Values correlations = probe.partial_correlations(pool);
   const std::vector<int> signs = probe.signs_alone(pool, correlations);
 
@@ -74,27 +68,32 @@ std::vector<Edge> weigh_edges(const Learner& learner, const TermTable& terms, co
   return edges;
 }
 
-void TopEdges::add(const std::vector<Edge>& edges) {
-  const std::lock_guard<std::mutex> lock(mutex_);
-  offered_ += edges.size();
-  for (const Edge& edge : edges) {
-    if (edge.weight >= least_weight_) edges_.push_back(edge);
+// A radix sort, since the bits of a weight order as the weight does.
+std::vector<Edge> heaviest_first(std::vector<std::vector<Edge>> by_target) {
+  constexpr int kDigitBits = 11;
+  constexpr std::uint32_t kDigits = 1U << kDigitBits;
+  std::size_t count = 0;
+  for (const auto& edges : by_target) count += edges.size();
+  std::vector<Edge> sorted;
+  for (int shift = 0; shift < 32; shift += kDigitBits) {
+    const auto digit = [shift](const Edge& edge) {
+      std::uint32_t bits = 0;
+      std::memcpy(&bits, &edge.weight, sizeof(bits));
+      return (~bits >> shift) % kDigits;
+    };
+    std::vector<std::size_t> next(kDigits + 1);
+    for (const auto& edges : by_target) {
+      for (const Edge& edge : edges) ++next[digit(edge) + 1];
+    }
+    std::partial_sum(next.begin(), next.end(), next.begin());
+    sorted.resize(count);
+    for (const auto& edges : by_target) {
+      for (const Edge& edge : edges) sorted[next[digit(edge)]++] = edge;
+    }
+    by_target.resize(1);
+    sorted.swap(by_target[0]);
   }
-  if (edges_.size() > limit_ + limit_ / 2) trim();
-}
-
-void TopEdges::trim() {
-  if (edges_.size() <= limit_) return;
-  const auto last = edges_.begin() + static_cast<std::ptrdiff_t>(limit_) - 1;
-  std::nth_element(edges_.begin(), last, edges_.end(),
-                   [](const Edge& a, const Edge& b) { return is_heavier(a, b); });
-  least_weight_ = last->weight;
-  edges_.resize(limit_);
-}
-
-std::vector<Edge> TopEdges::take() {
-  trim();
-  return std::move(edges_);
+  return std::move(by_target[0]);
 }
 
 }  // namespace regsets

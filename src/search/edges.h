@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <mutex>
 #include <vector>
 
 #include "search/probe.h"
@@ -25,23 +24,7 @@ Values hub_scores(const TermTable& terms, std::size_t regulators, std::size_t pa
 std::vector<Edge> weigh_edges(const Learner& learner, const TermTable& terms, const Values& hubs,
                               const Target& target, int target_number);
 
-// Keeps the heaviest edges, whatever the order in which threads deliver them.
-class TopEdges {
- public:
-  explicit TopEdges(std::size_t limit) : limit_(limit) {}
-
-  void add(const std::vector<Edge>& edges);
-  std::vector<Edge> take();
-  std::size_t offered() const { return offered_; }
-
- private:
-  void trim();
-
-  std::size_t limit_;
-  std::size_t offered_ = 0;
-  float least_weight_ = 0;
-  std::vector<Edge> edges_;
-  std::mutex mutex_;
-};
+// Equal weights keep their order.
+std::vector<Edge> heaviest_first(std::vector<std::vector<Edge>> by_target);
 
 }  // namespace regsets

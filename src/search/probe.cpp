@@ -28,10 +28,9 @@ double log_choices(Term term, std::size_t regulators) {
 
 // How much more the background genes correlate with a residual than independent pairs would allow.
 // A quantile ignores the few that really regulate it.
-double chance_inflation(const TermTable& table, const Columns& background, Values residual,
-                        double df) {
+double chance_inflation(const TermTable& table, Values residual, double df) {
   normalize(residual);
-  Values squares = table.linear().products(background, residual);
+  Values squares = table.background_correlations(residual);
   squares.erase(std::remove(squares.begin(), squares.end(), 0.0), squares.end());
   if (squares.size() < kLeastBackground) return 1;
   for (double& value : squares) value *= value;
@@ -66,10 +65,8 @@ Columns Finding::members() const {
   return columns;
 }
 
-Probe::Probe(const TermTable& table, const Values& next, const Values& level,
-             const Columns& background)
+Probe::Probe(const TermTable& table, const Values& next, const Values& level)
     : table_(table),
-      background_(background),
       next_(table.nuisance().clean(next)),
       level_(level.empty() ? Values(next.size()) : table.nuisance().clean(level)),
       start_(Values()) {
@@ -101,7 +98,7 @@ double Probe::effective_df(const Regression& fitted) const {
   const double unevenness = pairs * weighted / (fitted.unexplained() + 1e-12);
   // The allowance is two standard errors of the unevenness under even noise.
   return df_ / std::max(1.0, unevenness - 4 / std::sqrt(pairs)) /
-         chance_inflation(table_, background_, fitted.residual(), df_);
+         chance_inflation(table_, fitted.residual(), df_);
 }
 
 double Probe::log_p_of_step(const Regression& before, const Regression& after) const {
@@ -241,7 +238,7 @@ double Probe::log_p_beyond(const std::vector<Term>& terms, const Nuisance& stric
 }
 
 double Probe::log_p_against_background(const std::vector<Term>& terms) const {
-  const double df = df_ / chance_inflation(table_, background_, start_.residual(), df_);
+  const double df = df_ / chance_inflation(table_, start_.residual(), df_);
   return log_p_of_share(share(terms), static_cast<double>(terms.size()), df);
 }
 

@@ -18,9 +18,8 @@ struct Finding {
 
 class Probe {
  public:
-  // `level` is the target's own current level, or empty. `background` holds genes that show how
-  // large chance correlations are in this design; with none, pairs count as independent.
-  Probe(const TermTable& table, const Values& next, const Values& level, const Columns& background);
+  // `level` is the target's own current level, or empty.
+  Probe(const TermTable& table, const Values& next, const Values& level);
 
   Finding find(const Columns& pool) const;
 
@@ -59,7 +58,6 @@ class Probe {
   void prune(std::vector<Term>& terms, std::size_t choices) const;
 
   const TermTable& table_;
-  const Columns& background_;
   Values next_;   // scaled to unit length
   Values level_;  // scaled alike
   Regression start_;

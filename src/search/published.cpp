@@ -7,7 +7,6 @@ namespace regsets {
 namespace {
 
 constexpr std::size_t kSmallestToHalve = 4;
-const Columns kNoBackground;
 
 }  // namespace
 
@@ -19,7 +18,7 @@ PublishedFinder::PublishedFinder(const Learner& learner, const TermTable& terms,
       full_(trainer_->fit(target.candidates, Need::kFitted)),
       full_errors_(squared_errors(target.next, full_->training_predictions)),
       variance_(mean(squared_errors(target.next, Values(target.next.size(), mean(target.next))))),
-      probe_(terms, target.next, {}, kNoBackground) {}
+      probe_(terms, target.next, {}) {}
 
 bool PublishedFinder::is_worse(const Model& model) const {
   const Values errors = squared_errors(target_.next, model.training_predictions);

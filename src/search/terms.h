@@ -1,6 +1,7 @@
 // Regulators as the terms of a linear model: each alone, squared, or times another.
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "learners/learner.h"
@@ -17,19 +18,23 @@ struct Term {
   bool is_product() const { return second != kAlone && second != first; }
 };
 
-// Columns in single precision, which halves the time of a pass over them.
+// Columns in single precision, stored in blocks that lie row by row, so that inner products with
+// many columns fill whole vectors.
 class FloatColumns {
  public:
-  FloatColumns(std::size_t rows, std::size_t cols) : rows_(rows), values_(rows * cols) {}
+  FloatColumns(std::size_t rows, std::size_t cols)
+      : rows_(rows), values_(rows * ((cols + kBlock - 1) / kBlock * kBlock)) {}
 
   void set(std::size_t col, const Values& values);
-  Values get(std::size_t col) const { return {column(col), column(col) + rows_}; }
+  Values get(std::size_t col) const;
 
   // The inner product of `vector` with each of `columns`.
   Values products(const Columns& columns, const Values& vector) const;
 
  private:
-  const float* column(std::size_t col) const { return values_.data() + col * rows_; }
+  static constexpr std::size_t kBlock = 32;
+
+  std::size_t start(std::size_t col) const { return col / kBlock * kBlock * rows_ + col % kBlock; }
 
   std::size_t rows_;
   std::vector<float> values_;
@@ -38,9 +43,16 @@ class FloatColumns {
 // Every regulator's terms, free of one nuisance and of unit length.
 class TermTable {
  public:
-  TermTable(const MatrixView& x, Nuisance nuisance, const Runner& run);
+  // `background` names genes that show how large chance correlations are in this design.
+  TermTable(const MatrixView& x, Nuisance nuisance, const Runner& run,
+            const Columns& background = {});
 
   Values values(Term term) const;
+
+  // With each background gene, for a vector of unit length.
+  Values background_correlations(const Values& vector) const {
+    return background_.products(background_columns_, vector);
+  }
 
   const Nuisance& nuisance() const { return nuisance_; }
   const FloatColumns& centred() const { return centred_; }
@@ -54,6 +66,8 @@ class TermTable {
   FloatColumns centred_;  // the factors of products, which still hold the nuisance
   FloatColumns linear_;
   FloatColumns squares_;
+  FloatColumns background_;
+  Columns background_columns_;
 };
 
 // How much each column of a table would add to a regression, kept current as that grows.
@@ -65,7 +79,9 @@ class ColumnEffects {
   void update(const Values& direction, double effect);
 
   // What Regression::add() would give for the column at this place.
-  double effect(std::size_t place) const;
+  double effect(std::size_t place) const {
+    return novelty_[place] > 1e-4 ? overlap_[place] / std::sqrt(novelty_[place]) : 0;
+  }
 
  private:
   const FloatColumns& table_;

@@ -12,9 +12,8 @@ struct ValidatedDesign {
   TermTable beyond_batch;
   TermTable beyond_profile;
   Nuisance beyond_series;  // also each series' own offset and trend
-  Columns background;
-  double profile_share;  // of the background's variance
-  bool can_grade;        // whether there are replicates to measure the profile with
+  double profile_share;    // of the background's variance
+  bool can_grade;          // whether there are replicates to measure the profile with
 };
 
 struct ValidatedOptions {

@@ -9,18 +9,17 @@
 namespace regsets {
 
 // Independent partial sums let the compiler use vectors, in an order that is always the same.
-template <typename T>
-T dot(const T* a, const T* b, std::size_t size) {
-  constexpr std::size_t kWays = 64 / sizeof(T);
-  T sums[kWays] = {};
+inline double dot(const double* a, const double* b, std::size_t size) {
+  constexpr std::size_t kWays = 8;
+  double sums[kWays] = {};
   std::size_t i = 0;
   for (; i + kWays <= size; i += kWays) {
-#pragma GCC unroll 16
+#pragma GCC unroll 8
     for (std::size_t way = 0; way < kWays; ++way) sums[way] += a[i + way] * b[i + way];
   }
-  T total = 0;
+  double total = 0;
   for (; i < size; ++i) total += a[i] * b[i];
-#pragma GCC unroll 8
+#pragma GCC unroll 4
   for (std::size_t way = 0; way < kWays / 2; ++way) total += sums[way] + sums[way + kWays / 2];
   return total;
 }
