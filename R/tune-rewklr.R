@@ -30,7 +30,7 @@
 #' y <- rowSums(x^2) + rnorm(200) > 2.5
 #' tuning <- tune_rewklr(x, y, rounds = 3)
 #' tuning[tuning$best, ]
-#' learning_curve(x, y, sizes = c(20, 150))
+#' learning_curve(x, y, sizes = c(20, 120))
 #' component_curve(x, y)
 #' @export
 tune_rewklr <- function(x, y, sigma = "median", lambda = c(0.01, 0.1, 1), rounds = 10,

@@ -101,6 +101,6 @@ x <- matrix(rnorm(600), 200)
 y <- rowSums(x^2) + rnorm(200) > 2.5
 tuning <- tune_rewklr(x, y, rounds = 3)
 tuning[tuning$best, ]
-learning_curve(x, y, sizes = c(20, 150))
+learning_curve(x, y, sizes = c(20, 120))
 component_curve(x, y)
 }

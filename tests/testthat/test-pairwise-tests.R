@@ -5,7 +5,7 @@ comparison <- compare_quietly(study, rule = rule_validated(learner_ridge()))
 comparison_of <- function(a, b, series) {
   errors <- regsets:::new_errors(series, paste0("g", seq_len(ncol(a))), c("a", "b"))
   errors$squares[] <- c(rowsum(a^2, series), rowsum(b^2, series))
-  structure(list(errors = errors), class = "regsets_comparison")
+  structure(list(errors = errors, fit = comparison$fit), class = "regsets_comparison")
 }
 
 test_that("each pair of models is compared on the targets that have both", {
