@@ -1,6 +1,5 @@
 #include "runtime/parallel.h"
 
-#include <RcppParallel.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -8,6 +7,8 @@
 #include <chrono>
 #include <exception>
 #include <future>
+
+#include "runtime/rcpp_parallel.h"
 
 namespace regsets {
 namespace {
