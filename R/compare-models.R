@@ -32,7 +32,7 @@ compare_chunk <- function(tc, problem, plan, threads, progress) {
   share <- 10 * nrow(searched) / (10 * nrow(searched) + count)
   search <- if (nrow(searched) > 0) {
     report <- stage(0, share, nrow(searched))
-    search_chunk(tc, problem, searched$target, threads, report, lengths(searched$gold))
+    search_chunk(tc, problem, searched, threads, report, lengths(searched$gold))
   }
   plan <- note_full_models(plan, searched$target, search)
   data <- plan_data(tc, problem, plan)

@@ -36,6 +36,8 @@ decoy_control <- function(fit, seed = NULL, threads = available_threads()) {
     allowed <- if (!is.null(fit$allowed)) lapply(fit$allowed, function(old) sort(column[old]))
     candidates <- list(regulators = sorted, allowed = allowed)
     problem <- sets_problem(fit$data, candidates, fit$rule, fit$seed)
+    # No search follows, so no target needs a shortlist.
+    problem$search_level <- -1
     table <- screen_targets(fit$data, problem, fit$targets$target, threads)
     passed <- is.na(table$status)
     tibble::tibble(

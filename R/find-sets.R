@@ -74,6 +74,8 @@ sets_problem <- function(tc, candidates, rule, seed, call = caller_env()) {
   replicates <- find_replicates(tc, background)
   design <- validated_design(tc, problem, background, replicates)
   c(problem, list(
+    # A q-value is never below its p-value, so no target above this level is searched.
+    search_level = rule$fdr,
     replicates = replicates, pools = replicate_pools(tc, replicates), design = design,
     notes = design_notes(tc, design, replicates, length(candidates$regulators))
   ))
@@ -83,8 +85,8 @@ sets_problem <- function(tc, candidates, rule, seed, call = caller_env()) {
 search_targets <- function(tc, problem, table, threads, workers = new_workers(threads),
                            checkpoint = NULL) {
   found <- map_targets(
-    tc, problem, table$target[is.na(table$status)], search_pass, "Finding sets", workers,
-    pass_store(checkpoint, "search")
+    tc, problem, table[is.na(table$status), c("target", "shortlist")], search_pass, "Finding sets",
+    workers, pass_store(checkpoint, "search")
   )
   new_fit(tc, problem, table, found)
 }
@@ -119,7 +121,8 @@ screen_chunk <- function(tc, problem, targets, threads, progress, top_size = 0L)
   data$top_size <- rep_len(top_size, length(targets))
   table <- tibble::tibble(
     target = targets, status = obstacles(data, problem), evidence = "untested", p_value = NA_real_,
-    rmse_all = NA_real_, carry = 0, deviation = 0, weight = 1, !!!control_errors(tc, data)
+    rmse_all = NA_real_, carry = 0, deviation = 0, weight = 1, !!!control_errors(tc, data),
+    shortlist = list(integer())
   )
   usable <- is.na(table$status)
   screened <- NULL
@@ -130,6 +133,7 @@ screen_chunk <- function(tc, problem, targets, threads, progress, top_size = 0L)
     table$evidence[usable] <- ifelse(screened$specific == 1, "specific", "profile")
     table$rmse_all[usable] <- rmse(screened$full, data$held_out_next)
     table[usable, forecast_columns] <- t(screened$forecast)
+    table$shortlist[usable] <- screened$shortlist
   }
   modelled <- targets[usable & !is.null(screened)]
   list(table = table, modelled = modelled, full = screened$full, top = screened$top)
@@ -137,8 +141,11 @@ screen_chunk <- function(tc, problem, targets, threads, progress, top_size = 0L)
 
 forecast_columns <- c("carry", "deviation", "weight")
 
-search_chunk <- function(tc, problem, targets, threads, progress, top_size = 0L) {
+# `screened` holds the screen's `target` and `shortlist`.
+search_chunk <- function(tc, problem, screened, threads, progress, top_size = 0L) {
+  targets <- screened$target
   data <- target_data(tc, problem, targets, problem$pools)
+  data$shortlist <- screened$shortlist
   data$top_size <- rep_len(top_size, length(targets))
   search <- switch(problem$rule$type,
     validated = cpp_search_validated,

@@ -22,6 +22,7 @@ new_fit <- function(tc, problem, table, found) {
   part <- function(name, empty) bind_tables(c(list(empty), lapply(found, `[[`, name)))
   sets <- part("sets", new_sets())
   errors <- part("errors", NULL)
+  table$shortlist <- NULL
   table$rmse_ensemble <- NA_real_
   for (column in setdiff(names(errors), "target")) {
     table[[column]][match(errors$target, table$target)] <- errors[[column]]

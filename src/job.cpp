@@ -14,8 +14,8 @@ TargetTable::TargetTable(const Rcpp::List& targets, std::size_t regulators, int 
       held_out_own_(as_view(targets["held_out_own"])),
       held_out_pooled_(as_view(targets["held_out_pooled"])),
       regulators_(regulators),
-      self_(as_columns(targets["self"])) {
-  for (SEXP columns : Rcpp::List(targets["allowed"])) allowed_.push_back(as_columns(columns));
+      self_(as_columns(targets["self"])),
+      allowed_(as_column_lists(targets["allowed"])) {
   for (SEXP name : Rcpp::CharacterVector(targets["names"])) {
     keys_.push_back(stream_key(static_cast<std::uint32_t>(seed), Rf_translateCharUTF8(name)));
   }
@@ -70,6 +70,12 @@ Rcpp::NumericMatrix wrap_matrix(const std::vector<Values>& columns, std::size_t 
   double* to = matrix.begin();
   for (const Values& column : columns) to = std::copy(column.begin(), column.end(), to);
   return matrix;
+}
+
+std::vector<Columns> as_column_lists(const Rcpp::List& lists) {
+  std::vector<Columns> result;
+  for (SEXP columns : lists) result.push_back(as_columns(columns));
+  return result;
 }
 
 Rcpp::List wrap_column_lists(const std::vector<Columns>& lists) {

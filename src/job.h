@@ -56,6 +56,7 @@ Nuisance as_nuisance(const Rcpp::List& nuisance);
 // One column for each element.
 Rcpp::NumericMatrix wrap_matrix(const std::vector<Values>& columns, std::size_t rows);
 
+std::vector<Columns> as_column_lists(const Rcpp::List& lists);
 Rcpp::List wrap_column_lists(const std::vector<Columns>& lists);
 
 }  // namespace regsets

@@ -116,18 +116,22 @@ Rcpp::List cpp_screen_validated(const Rcpp::List& problem, const Rcpp::List& chu
   Values p_values(count);
   std::vector<int> specific(count);
   std::vector<Values> forecasts(count);
+  std::vector<Columns> shortlists(count);
+  const auto search_level = Rcpp::as<double>(problem["search_level"]);
   FullModels full(job, chunk);
   job.for_each_target([&](const Target& target, std::size_t index) {
     ValidatedFinder finder(*job.learner, design, target, options);
-    const Screening screening = finder.screen();
+    const Screening screening = finder.screen(search_level);
     const Forecast& forecast = finder.forecast();
     p_values[index] = screening.p_value;
     specific[index] = static_cast<int>(finder.is_specific());
     forecasts[index] = {forecast.carry, forecast.deviation, forecast.weight};
+    shortlists[index] = screening.shortlist;
     full.record(*screening.full_model, forecast, target, index);
   });
   return full.add_to(Rcpp::List::create(Named("p_value") = p_values, Named("specific") = specific,
-                                        Named("forecast") = wrap_matrix(forecasts, 3)));
+                                        Named("forecast") = wrap_matrix(forecasts, 3),
+                                        Named("shortlist") = wrap_column_lists(shortlists)));
 }
 
 // [[Rcpp::export(rng = false)]]
@@ -136,9 +140,10 @@ Rcpp::List cpp_search_validated(const Rcpp::List& problem, const Rcpp::List& chu
   const Job job(problem, chunk, threads, progress);
   const ValidatedDesign design = as_design(problem["design"], job);
   const ValidatedOptions options = as_options(problem["rule"]);
+  const std::vector<Columns> shortlists = as_column_lists(chunk["shortlist"]);
   std::vector<std::vector<SetRecord>> sets(job.targets.size());
   job.for_each_target([&](const Target& target, std::size_t index) {
-    ValidatedFinder finder(*job.learner, design, target, options);
+    ValidatedFinder finder(*job.learner, design, target, options, shortlists[index]);
     sets[index] = record_sets(finder, finder.forecast(), job, target);
   });
   return wrap_sets(sets, job.held_out_x.rows);

@@ -54,10 +54,12 @@ Columns join(const Columns& a, const Columns& b) {
 }  // namespace
 
 ValidatedFinder::ValidatedFinder(const Learner& learner, const ValidatedDesign& design,
-                                 const Target& target, const ValidatedOptions& options)
+                                 const Target& target, const ValidatedOptions& options,
+                                 Columns first_shortlist)
     : design_(design),
       target_(target),
       options_(options),
+      first_shortlist_(std::move(first_shortlist)),
       any_effect_(design.beyond_batch, target.next, target.current.own),
       specific_effect_(design.beyond_profile, target.next, target.current.own),
       first_finding_(specific_effect_.find(target.candidates)),
@@ -139,21 +141,21 @@ double ValidatedFinder::p_value(const Finding& finding, const Model& model) cons
   return std::min({1.0, std::exp(finding.log_p) / kProbeShare, learner_p / kLearnerShare});
 }
 
-Screening ValidatedFinder::screen() {
+Screening ValidatedFinder::screen(double search_level) {
   auto model = trainer_->fit(target_.candidates, Need::kUnseen);
-  double p = p_value(any_effect_.find(target_.candidates), *model);
+  const Finding finding = any_effect_.find(target_.candidates);
+  double p = p_value(finding, *model);
   if (specific_) p = std::min(p, std::exp(first_finding_.log_p) / kSpecificShare);
-  return {p, std::move(model)};
+  Columns shortlist = p <= search_level ? narrow(*model, finding.members()) : Columns();
+  return {p, std::move(model), std::move(shortlist)};
 }
 
 // Keeps a quarter of the regulators at a time, down to a shortlist that includes `kept`.
-Columns ValidatedFinder::narrow(std::unique_ptr<Model> model, const Columns& kept) {
+Columns ValidatedFinder::narrow(const Model& model, const Columns& kept) {
   const std::size_t size = std::max(options_.max_size, kept.size());
-  while (model->columns.size() / 4 > size) {
-    const Columns quarter = most_important(*model, model->columns.size() / 4, kept);
-    model = trainer_->fit(quarter, Need::kImportance);
-  }
-  return most_important(*model, std::min(size, model->columns.size()), kept);
+  const std::size_t quarter = model.columns.size() / 4;
+  if (quarter <= size) return most_important(model, std::min(size, model.columns.size()), kept);
+  return narrow(*trainer_->fit(most_important(model, quarter, kept), Need::kImportance), kept);
 }
 
 // Drops one regulator at a time, `required` ones last, and also tries `promising` as it stands.
@@ -189,34 +191,39 @@ std::unique_ptr<Model> ValidatedFinder::shrink(const Columns& shortlist, const C
 }
 
 // Other regulators may join the specific ones, but only if they too act beyond the profile.
-std::unique_ptr<Model> ValidatedFinder::specific_set(std::unique_ptr<Model> model,
-                                                     const Finding& finding) {
+std::unique_ptr<Model> ValidatedFinder::specific_set(const Columns& pool) {
+  const bool is_first = sets_found_ == 0;
+  const Finding finding = is_first ? first_finding_ : specific_effect_.find(pool);
+  if (!shows_specific(finding)) return nullptr;
   const Columns members = finding.members();
   const auto with_supported = [&](const Columns& rivals) {
     return join(members, specific_effect_.supported(finding.terms, rivals, kSupportLevel));
   };
-  const Columns others = any_effect_.find(model->columns).members();
-  return shrink(with_supported(narrow(std::move(model), others)), with_supported(others), members);
+  const Columns others = any_effect_.find(pool).members();
+  const Columns shortlist =
+      is_first ? first_shortlist_ : narrow(*trainer_->fit(pool, Need::kImportance), others);
+  return shrink(with_supported(shortlist), with_supported(others), members);
+}
+
+std::unique_ptr<Model> ValidatedFinder::profile_set(const Columns& pool) {
+  if (sets_found_ == options_.max_profile_sets) return nullptr;
+  const Finding finding = any_effect_.find(pool);
+  const Columns members = finding.members();
+  Columns shortlist = first_shortlist_;
+  if (sets_found_ > 0) {
+    const auto model = trainer_->fit(pool, Need::kUnseen);
+    if (p_value(finding, *model) > kFurtherSetLevel) return nullptr;
+    shortlist = narrow(*model, members);
+  }
+  const bool is_sure = finding.log_p < std::log(kSureLevel);
+  return shrink(shortlist, members, is_sure ? members : Columns());
 }
 
 // Errors after selection flatter, so what stops chance sets is a test on all that remains.
 RegulatorSet ValidatedFinder::next_set(const Columns& pool) {
-  const bool is_first = sets_found_ == 0;
   if (sets_found_ == options_.max_sets) return {};
-  std::unique_ptr<Model> model;
-  if (specific_) {
-    const Finding finding = is_first ? first_finding_ : specific_effect_.find(pool);
-    if (!shows_specific(finding)) return {};
-    model = specific_set(trainer_->fit(pool, Need::kImportance), finding);
-  } else {
-    if (sets_found_ == options_.max_profile_sets) return {};
-    const Finding finding = any_effect_.find(pool);
-    model = trainer_->fit(pool, is_first ? Need::kImportance : Need::kUnseen);
-    if (!is_first && p_value(finding, *model) > kFurtherSetLevel) return {};
-    const Columns members = finding.members();
-    const bool is_sure = finding.log_p < std::log(kSureLevel);
-    model = shrink(narrow(std::move(model), members), members, is_sure ? members : Columns());
-  }
+  auto model = specific_ ? specific_set(pool) : profile_set(pool);
+  if (!model) return {};
 
   const double gain = error(Values(response_.size())) - error(model->training_predictions);
   if (gain <= options_.keep * best_gain_) return {};

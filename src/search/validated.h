@@ -27,15 +27,18 @@ struct ValidatedOptions {
 struct Screening {
   double p_value;
   std::unique_ptr<Model> full_model;
+  Columns shortlist;  // for the first set, so that the search need not fit `full_model` again
 };
 
 class ValidatedFinder : public SetFinder {
  public:
+  // A search starts from the shortlist that the screen gave.
   ValidatedFinder(const Learner& learner, const ValidatedDesign& design, const Target& target,
-                  const ValidatedOptions& options);
+                  const ValidatedOptions& options, Columns first_shortlist = {});
 
-  // Tests whether the candidates predict the target beyond its own level and its batch.
-  Screening screen();
+  // Tests whether the candidates predict the target beyond its own level and its batch. There is a
+  // shortlist only if the p-value is at most `search_level`.
+  Screening screen(double search_level);
 
   RegulatorSet next_set(const Columns& pool) override;
 
@@ -49,14 +52,16 @@ class ValidatedFinder : public SetFinder {
   Values baseline_errors() const;
   double p_value(const Finding& finding, const Model& model) const;
   double error(const Values& predictions) const;
-  Columns narrow(std::unique_ptr<Model> model, const Columns& kept);
-  std::unique_ptr<Model> specific_set(std::unique_ptr<Model> model, const Finding& finding);
+  Columns narrow(const Model& model, const Columns& kept);
+  std::unique_ptr<Model> specific_set(const Columns& pool);
+  std::unique_ptr<Model> profile_set(const Columns& pool);
   std::unique_ptr<Model> shrink(const Columns& shortlist, const Columns& promising,
                                 const Columns& required);
 
   const ValidatedDesign& design_;
   const Target& target_;
   const ValidatedOptions& options_;
+  Columns first_shortlist_;
   Probe any_effect_;
   Probe specific_effect_;
   Finding first_finding_;
