@@ -17,6 +17,8 @@ plot_network <- function(fit, targets, max_sets, note, most_members = 8) {
   # The margins grow with the longest label.
   margin <- function(labels) 0.15 + 0.012 * text_size * min(40, max(nchar(labels, "width")))
   shared <- layers$models[!is.na(layers$models$shared), ]
+  # A label goes on the side that its set's arrow leaves free.
+  shared$side <- ifelse(shared$to < shared$y, 1.9, -0.9)
 
   ggplot2::ggplot() +
     ggplot2::geom_segment(link(0, 1, colour = .data$sign), layers$members) +
@@ -30,8 +32,8 @@ plot_network <- function(fit, targets, max_sets, note, most_members = 8) {
     ) +
     ggplot2::geom_text(at(1, label = .data$set), layers$models, size = 0.75 * text_size) +
     ggplot2::geom_text(
-      at(1.07, label = sprintf("shared #%d", .data$shared)), shared,
-      size = 0.8 * text_size, hjust = 0, vjust = -0.9
+      at(1.07, label = sprintf("shared #%d", .data$shared), vjust = .data$side), shared,
+      size = 0.8 * text_size, hjust = 0
     ) +
     gene_labels(layers$regulators, 0, 1, "#FBE3B3") +
     gene_labels(layers$targets, 1.8, 0, "#CDE8F8") +
