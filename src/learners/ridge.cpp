@@ -3,6 +3,7 @@
 #include <RcppArmadillo.h>
 
 #include <cmath>
+#include <mutex>
 #include <stdexcept>
 #include <utility>
 
@@ -68,96 +69,146 @@ class RidgeModel : public Model {
   Values slopes;
 };
 
-class RidgeTrainer : public Trainer {
+// All that ridge needs of some regulators, whatever the response. It takes the dual form when they
+// outnumber the pairs.
+class RidgeSystem {
  public:
-  RidgeTrainer(const MatrixView& x, double lambda, const Values& response)
-      : x_(x), lambda_(lambda), response_(response), mean_(mean(response)), centred_(response) {
-    for (double& value : centred_) value -= mean_;
-  }
+  RidgeSystem(const MatrixView& x, const Columns& columns, double lambda)
+      : columns_(columns),
+        lambda_(lambda),
+        centred_(centre(x, columns, means_)),
+        is_dual_(centred_.n_cols >= centred_.n_rows),
+        factor_(is_dual_ ? Cholesky(centred_.t(), dual_shift(), lambda)
+                         : Cholesky(centred_, 0, lambda)) {}
 
-  std::unique_ptr<Model> fit(const Columns& columns, Need need) override {
-    arma::mat x(x_.rows, columns.size());
-    Values means(columns.size());
-    for (std::size_t col = 0; col < columns.size(); ++col) {
-      const Values values = x_.copy_column(columns[col]);
-      means[col] = mean(values);
-      for (std::size_t row = 0; row < x_.rows; ++row) x.at(row, col) = values[row] - means[col];
-    }
-    Values unexplained(need == Need::kUnseen ? x_.rows : 0);
-    auto model = std::make_unique<RidgeModel>();
-    model->columns = columns;
-    model->slopes = x.n_cols < x.n_rows ? solve_primal(x, unexplained) : solve_dual(x, unexplained);
-    model->intercept = mean_ - dot(model->slopes, means);
-    for (const double slope : model->slopes) model->importance.push_back(std::abs(slope));
-    if (need == Need::kFitted || need == Need::kUnseen) {
-      model->training_predictions = model->predict(x_);
-    }
-    // Leaving a pair out divides its residual by one minus its leverage.
-    for (std::size_t row = 0; row < unexplained.size(); ++row) {
-      double& prediction = model->training_predictions[row];
-      prediction = response_[row] - (response_[row] - prediction) / unexplained[row];
-    }
-    return model;
-  }
+  const Columns& columns() const { return columns_; }
+  const Values& means() const { return means_; }
 
- private:
-  static Values products(const arma::mat& x, const Values& weights) {
-    Values sums(x.n_cols);
-    for (arma::uword col = 0; col < x.n_cols; ++col) {
-      sums[col] = dot(x.colptr(col), weights.data(), x.n_rows);
+  Values slopes(Values centred_response) const {
+    if (is_dual_) factor_.solve(centred_response.data());
+    Values sums(centred_.n_cols);
+    for (arma::uword col = 0; col < centred_.n_cols; ++col) {
+      sums[col] = dot(centred_.colptr(col), centred_response.data(), centred_.n_rows);
     }
+    if (!is_dual_) factor_.solve(sums.data());
     return sums;
   }
 
-  // Both forms give the slopes, and fill `unexplained` with one minus each pair's leverage.
-  Values solve_primal(const arma::mat& x, Values& unexplained) const {
-    const Cholesky gram(x, 0, lambda_);
-    Values slopes = products(x, centred_);
-    gram.solve(slopes.data());
-    for (std::size_t row = 0; row < unexplained.size(); ++row) {
+  // One minus each pair's leverage. It costs as much as the factor, so it waits to be asked for.
+  const Values& unexplained() const {
+    const std::lock_guard<std::mutex> lock(mutex_);
+    while (unexplained_.size() < centred_.n_rows) {
       stop_if_cancelled();
-      const auto pair = arma::conv_to<Values>::from(x.row(row));
-      unexplained[row] = 1 - 1 / static_cast<double>(x.n_rows) - gram.inverse_form(pair);
+      unexplained_.push_back(unexplained_at(unexplained_.size()));
     }
-    return slopes;
+    return unexplained_;
+  }
+
+ private:
+  static arma::mat centre(const MatrixView& x, const Columns& columns, Values& means) {
+    arma::mat centred(x.rows, columns.size());
+    for (std::size_t col = 0; col < columns.size(); ++col) {
+      const Values values = x.copy_column(columns[col]);
+      means.push_back(mean(values));
+      for (std::size_t row = 0; row < x.rows; ++row)
+        centred.at(row, col) = values[row] - means[col];
+    }
+    return centred;
   }
 
   // Centring leaves the constant vector with no variance. The shift gives it some, which keeps the
   // factorisation stable and changes no slope.
-  Values solve_dual(const arma::mat& x, Values& unexplained) const {
-    const auto pairs = static_cast<double>(x.n_rows);
-    const double shift = dot(x.memptr(), x.memptr(), x.n_elem) / (pairs * pairs);
-    const Cholesky kernel(x.t(), shift, lambda_);
-    Values weights = centred_;
-    kernel.solve(weights.data());
-    for (std::size_t row = 0; row < unexplained.size(); ++row) {
-      stop_if_cancelled();
-      Values centred_unit(x.n_rows, -1 / pairs);
-      centred_unit[row] += 1;
-      unexplained[row] = lambda_ * kernel.inverse_form(std::move(centred_unit));
-    }
-    return products(x, weights);
+  double dual_shift() const {
+    const auto pairs = static_cast<double>(centred_.n_rows);
+    return dot(centred_.memptr(), centred_.memptr(), centred_.n_elem) / (pairs * pairs);
   }
 
-  MatrixView x_;
+  double unexplained_at(std::size_t row) const {
+    const double share = 1 / static_cast<double>(centred_.n_rows);
+    if (!is_dual_) {
+      return 1 - share - factor_.inverse_form(arma::conv_to<Values>::from(centred_.row(row)));
+    }
+    Values centred_unit(centred_.n_rows, -share);
+    centred_unit[row] += 1;
+    return lambda_ * factor_.inverse_form(std::move(centred_unit));
+  }
+
+  Columns columns_;
   double lambda_;
-  Values response_;
-  double mean_;
-  Values centred_;
+  Values means_;
+  arma::mat centred_;
+  bool is_dual_;
+  Cholesky factor_;
+  mutable std::mutex mutex_;
+  mutable Values unexplained_;
 };
 
 class RidgeLearner : public Learner {
  public:
   RidgeLearner(const MatrixView& x, double lambda) : x_(x), lambda_(lambda) {}
 
-  std::unique_ptr<Trainer> trainer(const Values& response, std::uint64_t /*key*/) const override {
-    return std::make_unique<RidgeTrainer>(x_, lambda_, response);
+  std::unique_ptr<Trainer> trainer(const Values& response, std::uint64_t /*key*/) const override;
+
+  const MatrixView& x() const { return x_; }
+
+  // Most targets start from the same candidates, so the widest system so far is kept.
+  std::shared_ptr<const RidgeSystem> system_for(const Columns& columns) const {
+    std::unique_lock<std::mutex> lock(mutex_);
+    if (widest_ && widest_->columns() == columns) return widest_;
+    lock.unlock();
+    auto system = std::make_shared<const RidgeSystem>(x_, columns, lambda_);
+    lock.lock();
+    if (!widest_ || columns.size() > widest_->columns().size()) widest_ = system;
+    return system;
   }
 
  private:
   MatrixView x_;
   double lambda_;
+  mutable std::mutex mutex_;
+  mutable std::shared_ptr<const RidgeSystem> widest_;
 };
+
+class RidgeTrainer : public Trainer {
+ public:
+  RidgeTrainer(const RidgeLearner& learner, const Values& response)
+      : learner_(learner), response_(response), mean_(mean(response)), centred_(response) {
+    for (double& value : centred_) value -= mean_;
+  }
+
+  std::unique_ptr<Model> fit(const Columns& columns, Need need) override {
+    stop_if_cancelled();
+    const auto system = learner_.system_for(columns);
+    auto model = std::make_unique<RidgeModel>();
+    model->columns = columns;
+    model->slopes = system->slopes(centred_);
+    model->intercept = mean_ - dot(model->slopes, system->means());
+    for (const double slope : model->slopes) model->importance.push_back(std::abs(slope));
+    if (need == Need::kFitted || need == Need::kUnseen) {
+      model->training_predictions = model->predict(learner_.x());
+    }
+    if (need == Need::kUnseen) {
+      // Leaving a pair out divides its residual by one minus its leverage.
+      const Values& unexplained = system->unexplained();
+      for (std::size_t row = 0; row < unexplained.size(); ++row) {
+        double& prediction = model->training_predictions[row];
+        prediction = response_[row] - (response_[row] - prediction) / unexplained[row];
+      }
+    }
+    return model;
+  }
+
+ private:
+  const RidgeLearner& learner_;
+  Values response_;
+  double mean_;
+  Values centred_;
+};
+
+std::unique_ptr<Trainer> RidgeLearner::trainer(const Values& response,
+                                               std::uint64_t /*key*/) const {
+  return std::make_unique<RidgeTrainer>(*this, response);
+}
 
 }  // namespace
 

@@ -51,3 +51,17 @@ test_that("DREAM4's edges are ranked well, with the signs of the knock-outs", {
     expect_gte(mean(strong$sign == -sign(strong$effect)), c(0.92, 0.85)[network])
   }
 })
+
+test_that("ridge gives a target the same edges alone as among others", {
+  for (regulators in c(12, 120)) {
+    study <- simulate_time_course(regulators, targets = 4, seed = 1)
+    targets <- c(study$regulators[1:2], study$targets)
+    rank <- function(targets) {
+      rank_edges(study$data, study$regulators, targets, learner_ridge(), seed = 1, threads = 2)
+    }
+    together <- rank(targets)
+    for (target in targets) {
+      expect_identical(together$weight[together$target == target], rank(target)$weight)
+    }
+  }
+})
