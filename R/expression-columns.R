@@ -212,7 +212,7 @@ report_columns <- function(names, chosen) {
   if (length(chosen$others) > 0) {
     cli::cli_inform(c(i = paste(
       if (length(chosen$id) > 0) "Took ids from column {column_labels(names, chosen$id)}.",
-      "Left out as no samples: {some(column_labels(names, chosen$others), 12)}.",
+      "Left out the columns that are not samples: {some(column_labels(names, chosen$others), 12)}.",
       "See {.arg id} and {.arg columns} of {.fn read_expression}."
     )))
   }
