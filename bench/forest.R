@@ -4,7 +4,8 @@
 # Usage: Rscript bench/forest.R [edges] [three] [search] [large] [baseline] [threads] [genome]
 
 source("bench/studies.R")
-cat("ranger", format(packageVersion("ranger")), "\n")
+# This also loads ranger, which would otherwise count toward its first timing.
+cat("ranger", getNamespaceVersion("ranger"), "\n")
 
 seconds <- function(code) system.time(suppressMessages(code))[["elapsed"]]
 
