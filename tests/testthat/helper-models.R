@@ -66,9 +66,10 @@ awkward_matrix <- function(rows, columns) {
   x
 }
 
-linear_learner <- function() {
+linear_learner <- function(on_fit = identity) {
   learner_custom(
     fit = function(x, y) {
+      on_fit(x)
       slopes <- stats::lm.fit(cbind(1, x), y)$coefficients
       replace(slopes, is.na(slopes), 0)
     },

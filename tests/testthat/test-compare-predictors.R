@@ -51,22 +51,11 @@ test_that("the default rule gives every model the target's one forecast", {
   expect_equal(refitted[, "forest_gold"], searched[, "forest_minimal"])
 })
 
-# A least-squares learner that tells `report` what it is fitted to.
-spy_on <- function(report) {
-  learner_custom(
-    function(x, y) {
-      report(x, y)
-      stats::lm.fit(cbind(1, x), y)$coefficients
-    },
-    function(model, x) cbind(1, x) %*% model, function(model) abs(model[-1])
-  )
-}
-
 test_that("the search does not fit the screen's models on all candidates again", {
   wide <- simulate_time_course(regulators = 48, targets = 4, seed = 1)
   whole <- c(sum(!lag_pairs(wide$data)$held_out), 48L)
   count <- 0
-  spy <- spy_on(function(x, y) count <<- count + identical(dim(x), whole))
+  spy <- linear_learner(function(x) count <<- count + identical(dim(x), whole))
   comparison <- compare_quietly(wide, rule = rule_validated(spy))
   expect_gt(nrow(tidy(comparison$fit, "sets")), 2)
   expect_equal(count, 4)
@@ -74,7 +63,7 @@ test_that("the search does not fit the screen's models on all candidates again",
 
 test_that("nothing is fitted twice, and the random control is as large as the minimal set", {
   fitted <- character()
-  spy <- spy_on(function(x, y) fitted <<- c(fitted, paste(colnames(x), collapse = " ")))
+  spy <- linear_learner(function(x) fitted <<- c(fitted, paste(colnames(x), collapse = " ")))
   compare_one <- function(gold) {
     fitted <<- character()
     gold <- data.frame(regulator = gold, target = "gene1")
