@@ -194,7 +194,7 @@ std::unique_ptr<Model> ValidatedFinder::shrink(const Columns& shortlist, const C
 std::unique_ptr<Model> ValidatedFinder::specific_set(const Columns& pool) {
   const bool is_first = sets_found_ == 0;
   const Finding finding = is_first ? first_finding_ : specific_effect_.find(pool);
-  if (!shows_specific(finding)) return nullptr;
+  if (!is_first && !shows_specific(finding)) return nullptr;
   const Columns members = finding.members();
   const auto with_supported = [&](const Columns& rivals) {
     return join(members, specific_effect_.supported(finding.terms, rivals, kSupportLevel));
